@@ -1,0 +1,1 @@
+"""The workflow of project.yml: its scripts, benchmarks and sample."""

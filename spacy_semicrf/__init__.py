@@ -1,0 +1,1 @@
+"""Neural semi-Markov CRFs for spaCy. Everything registers through entry points."""

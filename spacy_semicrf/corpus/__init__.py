@@ -1,0 +1,1 @@
+"""Readers that turn annotated files into Docs."""

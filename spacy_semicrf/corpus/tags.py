@@ -1,0 +1,70 @@
+"""Tag schemes: IOB1, BIO, BIOES, BILOU and BMES."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from functools import lru_cache
+
+from .records import LabelledSpan
+
+_TAG = re.compile(r"([BIESLUM])[-_](\S.*)")
+_AS_BIOES = {"L": "E", "U": "S", "M": "I"}
+
+
+class Scheme(Enum):
+    IOB1 = "IOB1"
+    BIO = "BIO"
+    BIOES = "BIOES"  # BILOU and BMES differ from it only in their letters
+
+
+class BrokenTagsError(ValueError):
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+@lru_cache(maxsize=4096)
+def parse_tag(tag: str) -> tuple[str, str] | None:
+    """The role (one of BIOES) and the label, or None if this is not a tag."""
+    if tag == "O":
+        return "O", ""
+    match = _TAG.fullmatch(tag)
+    return (_AS_BIOES.get(match[1], match[1]), match[2]) if match else None
+
+
+def detect_scheme(sentences: Iterable[Sequence[tuple[str, str]]]) -> Scheme:
+    """The scheme that most spans follow, so that a stray tag is reported, not obeyed."""
+    opened_by = dict.fromkeys("BIES", 0)
+    closed = 0
+    for tags in sentences:
+        previous = ""
+        for role, label in tags:
+            closed += role in "ES"
+            if label and label != previous:
+                opened_by[role] += 1
+            previous = label
+    if 2 * closed > sum(opened_by.values()):
+        return Scheme.BIOES
+    return Scheme.IOB1 if opened_by["I"] > opened_by["B"] else Scheme.BIO
+
+
+def decode_tags(tags: Sequence[tuple[str, str]], scheme: Scheme | None) -> list[LabelledSpan]:
+    """The spans of one sentence. With no scheme, any sequence is read, as by conlleval."""
+    spans = []
+    start, open_label = 0, ""
+    for index, (role, label) in enumerate([*tags, ("O", "")]):
+        continues = role in "IE" and label == open_label
+        if open_label and not continues:
+            if scheme is Scheme.BIOES:
+                raise BrokenTagsError(index - 1, f"the {open_label} span stops with no end tag")
+            spans.append(LabelledSpan(start, index, open_label))
+        if not continues:
+            if role in "IE" and scheme in (Scheme.BIO, Scheme.BIOES):
+                raise BrokenTagsError(index, f"the tag continues no {label} span")
+            start, open_label = index, label
+        if role in "ES":
+            if scheme in (Scheme.IOB1, Scheme.BIO):
+                raise BrokenTagsError(index, "the tag ends a span, which this scheme never marks")
+            spans.append(LabelledSpan(start, index + 1, label))
+            open_label = ""
+    return spans

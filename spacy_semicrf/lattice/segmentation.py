@@ -1,0 +1,34 @@
+"""Segmentations, whole or partly known, and the masks that they give."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# The roles that a token can have in its segment.
+BEGIN, INSIDE, END, SINGLE = range(4)
+UNKNOWN = -1
+
+
+class Segmentation(NamedTuple):
+    """For each of N tokens, its segment's label or UNKNOWN, and whether it starts that segment.
+
+    The first token of every sequence is a start, as is a token after a change of label.
+    """
+
+    labels: np.ndarray
+    starts: np.ndarray
+
+    def segments(self) -> np.ndarray:
+        """[segments, 3]: half-open offsets into the N tokens, and the label."""
+        bounds = np.append(np.flatnonzero(self.starts), len(self.starts))
+        return np.stack([bounds[:-1], bounds[1:], self.labels[bounds[:-1]]], axis=1)
+
+    def mask(self, n_labels: int) -> np.ndarray:
+        """[N, 4, Y]: the roles and labels that agree with what is known here."""
+        ends = np.ones_like(self.starts)
+        ends[:-1] = self.starts[1:]
+        roles = np.where(self.starts, np.where(ends, SINGLE, BEGIN), np.where(ends, END, INSIDE))
+        allowed = np.zeros((len(roles), 4, n_labels), dtype=bool)
+        allowed[np.arange(len(roles)), roles, self.labels] = True
+        allowed[self.labels == UNKNOWN] = True
+        return allowed

@@ -1,0 +1,1 @@
+"""Registered architectures, and the bridge between Thinc and the torch modules."""

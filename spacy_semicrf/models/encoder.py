@@ -1,0 +1,59 @@
+"""Our encoder as a spaCy tok2vec layer."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import nn
+
+from ..nn.encoder import Encoder
+from .shim import ModuleShim
+from .tokens import Tokens
+
+
+@registry.architectures("semicrf.Encoder.v1")
+def build_encoder(
+    embed: Callable[..., nn.Module],
+    context: Callable[..., nn.Module] | None,
+    document: Callable[..., nn.Module] | None,
+) -> Model[list[Doc], list[Floats2d]]:
+    """Token vectors, then sentence context, then document context."""
+    layers = [layer for layer in (context, document) if layer is not None]
+    return Model(
+        "semicrf_encoder",
+        _forward,
+        init=_initialize,
+        dims={"nO": None},
+        attrs={"dropout_rate": 0.0, "reads_sentences": True},
+        shims=[ModuleShim(partial(Encoder, embed=embed, context=layers))],
+    )
+
+
+def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim: Any = model.shims[0]
+    shim.build()
+    model.set_dim("nO", shim.module.width)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    shim: Any = model.shims[0]
+    tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
+    if not tokens.size:
+        return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
+    with shim.running(is_train=is_train, dropout=model.attrs["dropout_rate"]) as encoder:
+        states = encoder(tokens.to_batch())
+        if tokens.has_whitespace:
+            positions = torch.as_tensor(tokens.positions, device=states.device)
+            zeros = states.new_zeros(tokens.doc_offsets[-1], states.shape[1])
+            states = zeros.index_copy_(0, positions, states)
+
+    def backprop(d_states: list[Floats2d]) -> list[Doc]:
+        states.backward(xp2torch(model.ops.xp.concatenate(d_states), device=states.device))
+        return []
+
+    return tokens.by_doc(torch2xp(states)), backprop  # type: ignore[return-value,arg-type]

@@ -1,0 +1,145 @@
+"""Holds a torch module inside a Thinc model.
+
+Thinc's own PyTorch shim ignores `[training] dropout` and `use_averages`, switches modes
+during prediction, which races between threads, and saves with pickle.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from torch import nn
+
+FORMAT_VERSION = 1
+
+if hasattr(os, "register_at_fork"):
+    # A forked worker that used its parent's thread pool would hang.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class ModuleShim(Shim):
+    """`factory` builds the module from dimensions that are known only at initialisation.
+
+    The module rests in evaluation mode.
+    """
+
+    def __init__(self, factory: Callable[..., nn.Module]) -> None:
+        super().__init__(None)
+        self._factory = factory
+        self._dims: dict[str, int] = {}
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def module(self) -> Any:
+        if self._model is None:
+            raise ValueError("The model has no weights yet. Call nlp.initialize(), or load some.")
+        return self._model
+
+    def build(self, **dims: int) -> None:
+        self._model = self._factory(**dims).to(get_torch_default_device()).eval()
+        self._dims = dims
+        self._take_new_id()
+
+    def grow(self, **dims: int) -> None:
+        """Rebuild at a larger size, with the present weights in the leading corner."""
+        before = self.module.state_dict()
+        self.build(**self._dims | dims)
+        for name, weights in self.module.state_dict().items():
+            weights[tuple(map(slice, before[name].shape))] = before[name]
+
+    def _take_new_id(self) -> None:
+        # Optimizers keep moments and averages by id, and those of other weights must not apply.
+        self.id = Shim(None).id
+
+    @contextmanager
+    def running(self, *, is_train: bool, dropout: float) -> Iterator[Any]:
+        """The module, set up for a forward pass."""
+        if not is_train:
+            with torch.inference_mode():
+                yield self.module
+            return
+        for layer in self.module.modules():
+            if isinstance(layer, nn.Dropout):
+                layer.p = dropout
+        try:
+            with torch.enable_grad():
+                yield self.module.train()
+        finally:
+            self.module.eval()
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        for key, parameter in self._keyed_parameters():
+            if parameter.grad is not None:
+                weights = torch2xp(parameter.data)
+                updated, _ = optimizer(key, weights, torch2xp(parameter.grad.contiguous()))
+                parameter.data = xp2torch(updated, device=parameter.device)
+                parameter.grad = None
+        self._weights_changed()
+
+    @contextmanager
+    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
+        swapped = [(p, p.data, params[key]) for key, p in self._keyed_parameters() if key in params]
+        try:
+            for parameter, _, replacement in swapped:
+                parameter.data = xp2torch(replacement, device=parameter.device)
+            self._weights_changed()
+            yield
+        finally:
+            for parameter, original, _ in swapped:
+                parameter.data = original
+            self._weights_changed()
+
+    def _keyed_parameters(self) -> Iterator[tuple[tuple[int, str], nn.Parameter]]:
+        if self.is_built:
+            for name, parameter in self.module.named_parameters():
+                # Shims and Thinc's layers count their ids apart, so the name must differ.
+                yield (self.id, f"semicrf.{name}"), parameter
+
+    def _weights_changed(self) -> None:
+        if self.is_built:
+            self.module.eval()  # Empties the caches of word vectors.
+
+    def copy(self) -> "ModuleShim":
+        copied: ModuleShim = super().copy()
+        copied._take_new_id()
+        return copied
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        if self.is_built:
+            self.module.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        self._weights_changed()
+
+    def to_bytes(self) -> bytes:
+        weights = None
+        if self.is_built:
+            state = self.module.state_dict()
+            weights = safetensors.torch.save({name: x.cpu().clone() for name, x in state.items()})
+        message = {"format_version": FORMAT_VERSION, "dims": self._dims, "safetensors": weights}
+        return bytes(srsly.msgpack_dumps(message))
+
+    def from_bytes(self, data: bytes) -> "ModuleShim":
+        message = srsly.msgpack_loads(data)
+        if message["format_version"] > FORMAT_VERSION:
+            raise ValueError(
+                f"The model was saved in format {message['format_version']}, and this "
+                f"spacy-semicrf reads up to format {FORMAT_VERSION}. Upgrade spacy-semicrf."
+            )
+        if message["safetensors"] is not None:
+            self.build(**message["dims"])
+            try:
+                self.module.load_state_dict(safetensors.torch.load(message["safetensors"]))
+            except (RuntimeError, safetensors.SafetensorError) as error:
+                self._model = None
+                raise ValueError(
+                    "The saved weights are damaged, or do not fit the model in the config. "
+                    f"Restore the config.cfg and the weights that were saved together.\n{error}"
+                ) from error
+        return self

@@ -1,0 +1,106 @@
+"""Reads Docs into flat arrays."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from spacy.attrs import IS_DIGIT, IS_LOWER, IS_PUNCT, IS_SPACE, LOWER, ORTH, SENT_START
+from spacy.pipeline import Sentencizer
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+
+from ..nn.batch import TokenBatch
+
+# The reach of document context. It also bounds the memory that a long Doc takes.
+PASSAGE_LENGTH = 1024
+
+_ATTRS = [IS_SPACE, SENT_START, ORTH, LOWER, IS_PUNCT, IS_LOWER, IS_DIGIT]
+_FINAL_MARKS = np.sort(
+    np.array([get_string_id(mark) for mark in Sentencizer.default_punct_chars], dtype=np.uint64)
+)
+
+
+class Tokens(list[Doc]):
+    """A list of Docs, with arrays over their N tokens that are not whitespace.
+
+    Models never see whitespace, so it changes no prediction and no span has it at an edge.
+    """
+
+    def __init__(self, docs: Iterable[Doc]) -> None:
+        super().__init__(docs)
+        self.doc_offsets = np.array([0, *map(len, self)]).cumsum()
+        values = self.read(_ATTRS)
+        # Where each of the N tokens is, among all the Docs' tokens.
+        self.positions = (values[:, 0] == 0).nonzero()[0]
+        self.size = len(self.positions)
+        self.has_whitespace = self.size < len(values)
+        self.offsets = self.doc_offsets
+        # 1 where a Doc says that a sentence starts, -1 where it says that none does, else 0.
+        self.given_starts = values[:, 1].view(np.int64)
+        if self.has_whitespace:
+            self.offsets = self.positions.searchsorted(self.doc_offsets)
+            # A sentence that starts on whitespace starts at the next token.
+            starts = self.since_previous(self.given_starts == 1)
+            self.given_starts = np.where(starts, 1, self.given_starts[self.positions])
+            values = values[self.positions]
+        self._lexical = values.T[2:]
+        self.lengths = self.offsets[1:] - self.offsets[:-1]
+        self.doc_starts = np.zeros(self.size + 1, dtype=bool)
+        self.doc_starts[self.offsets] = True
+        self.doc_starts = self.doc_starts[:-1]
+
+    def read(self, attrs: list[int]) -> np.ndarray:
+        """`Doc.to_array` over all the Docs, whitespace included."""
+        if len(self) == 1:
+            return self[0].to_array(attrs)
+        nothing = np.empty((0, len(attrs)) if len(attrs) > 1 else 0, dtype=np.uint64)
+        return np.concatenate([nothing, *(doc.to_array(attrs) for doc in self)])
+
+    def by_doc(self, values: np.ndarray) -> list[np.ndarray]:
+        """Cut an array over all the Docs' tokens, whitespace included."""
+        return [values[start:stop] for start, stop in pairwise(self.doc_offsets.tolist())]
+
+    def since_previous(self, flags: np.ndarray) -> np.ndarray:
+        """Whether each of the N tokens, or the whitespace just before it, has the flag."""
+        return np.diff(flags.cumsum()[self.positions], prepend=0) > 0
+
+    @cached_property
+    def sentence_starts(self) -> np.ndarray:
+        """Where a Doc does not say, a sentence starts after a full stop or the like.
+
+        So a model sees much the same sentences in a corpus and in running text.
+        """
+        starts = (self.given_starts == 1) | self.doc_starts
+        words, _, is_punct, is_lower, is_digit = self._lexical
+        is_final = _FINAL_MARKS.take(_FINAL_MARKS.searchsorted(words), mode="clip") == words
+        if np.count_nonzero(is_final[:-1]):
+            # Quotes and brackets after the full stop stay with it.
+            others = (is_final | starts | (is_punct == 0)).nonzero()[0]
+            after = others[1:][is_final[others[:-1]] & ~is_final[others[1:]]]
+            is_open = (self.given_starts == 0) & ((is_lower | is_digit) == 0)
+            starts[after] |= is_open[after]
+        return starts
+
+    def to_batch(self) -> TokenBatch:
+        sentence_starts, passage_starts = self.sentence_starts, self.doc_starts
+        if self.size > PASSAGE_LENGTH:
+            passage_starts = passage_starts.copy()
+            for doc in (self.lengths > PASSAGE_LENGTH).nonzero()[0]:
+                span = slice(self.offsets[doc], self.offsets[doc + 1])
+                passage_starts[span][cut_evenly(sentence_starts[span], PASSAGE_LENGTH)] = True
+            sentence_starts = sentence_starts | passage_starts
+        return TokenBatch(
+            words=self._lexical[0],
+            forms=self._lexical[1],
+            sentence_starts=sentence_starts,
+            passage_starts=passage_starts,
+            spell=self[0].vocab.strings.__getitem__,
+        )
+
+
+def cut_evenly(preferred: np.ndarray, size: int) -> np.ndarray:
+    """Cuts for parts of about `size` or less, moved on to a preferred place if one is near."""
+    n_parts = -(-len(preferred) // size)
+    cuts = np.arange(1, n_parts) * len(preferred) // n_parts
+    return np.array([cut + preferred[cut : cut + size // 4].argmax() for cut in cuts], dtype=int)

@@ -1,0 +1,1 @@
+"""PyTorch modules. They know nothing of spaCy or Thinc."""

@@ -1,0 +1,45 @@
+"""Document context."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .batch import TokenBatch
+from .dropout import Dropout
+
+
+class DocumentContext(nn.Module):
+    """h + sigmoid(G [h; m; log n]) * W m, where m is the mean state of the n other
+    occurrences of the token's form in its passage, if that has several sentences.
+
+    A surname that is plain from its sentence once is then known in a headline too.
+    """
+
+    def __init__(self, input_width: int, *, passage_dropout: float) -> None:
+        super().__init__()
+        self.width, self.passage_dropout = input_width, passage_dropout
+        self.dropout = Dropout()
+        self.gate = nn.Linear(2 * input_width + 1, input_width)
+        self.project = nn.Linear(input_width, input_width, bias=False)
+        # Training on single sentences never reaches this layer, which must then add nothing.
+        nn.init.zeros_(self.project.weight)
+
+    def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
+        if np.count_nonzero(batch.sentence_starts) == np.count_nonzero(batch.passage_starts):
+            return states
+        passages = batch.passage_starts.cumsum()
+        keys = batch.forms + passages.view(np.uint64)
+        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        in_use = np.bincount(passages, batch.sentence_starts) > 1
+        if self.training:  # So that the model holds up on single sentences too.
+            in_use &= torch.rand(len(in_use)).numpy() >= self.passage_dropout
+        repeated = ((sizes[groups] > 1) & in_use[passages]).nonzero()[0]
+        groups = groups[repeated]
+        rows, index = (torch.as_tensor(x, device=states.device) for x in (repeated, groups))
+        others = torch.as_tensor(sizes[groups, None] - 1).to(states)
+
+        own = states.index_select(0, rows)
+        sums = own.new_zeros(len(sizes), self.width).index_add_(0, index, own)
+        mean = self.dropout((sums.index_select(0, index) - own) / others)
+        gate = self.gate(torch.cat([self.dropout(own), mean, others.log()], dim=1)).sigmoid()
+        return states.index_add(0, rows, gate * self.project(mean))

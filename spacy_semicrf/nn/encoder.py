@@ -1,0 +1,36 @@
+"""From tokens to states."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .batch import TokenBatch
+
+# Enough to keep the matrix products efficient, and few enough to stay in the CPU's cache.
+_TOKENS_AT_ONCE = 4096
+
+
+class Encoder(nn.Module):
+    """An input, then layers of context, each built from the width before it."""
+
+    def __init__(
+        self, *, embed: Callable[[], nn.Module], context: Sequence[Callable[[int], nn.Module]]
+    ) -> None:
+        super().__init__()
+        self.embed, self.context = embed(), nn.ModuleList()
+        self.width: int = self.embed.width  # type: ignore[assignment]
+        for build in context:
+            self.context.append(build(self.width))
+            self.width = self.context[-1].width  # type: ignore[assignment]
+
+    def forward(self, batch: TokenBatch) -> Tensor:
+        """[N, width], for one token or more."""
+        parts = [self._encode(part) for part in batch.split(_TOKENS_AT_ONCE)]
+        return parts[0] if len(parts) == 1 else torch.cat(parts)
+
+    def _encode(self, batch: TokenBatch) -> Tensor:
+        states = self.embed(batch)
+        for layer in self.context:
+            states = layer(states, batch)
+        return states

@@ -1,0 +1,11 @@
+"""Views that line up each token with those after it.
+
+They run over the ends of sequences, into segments that the lattice ignores.
+"""
+
+from torch import Tensor, nn
+
+
+def following(values: Tensor, reach: int) -> Tensor:
+    """From [N, width] to [N, reach, width]: result[t, k] = values[t + k], or zeros."""
+    return nn.functional.pad(values, (0, 0, 0, reach - 1)).unfold(0, reach, 1).transpose(1, 2)

@@ -1,0 +1,1 @@
+"""Heads: from token states to a distribution over segmentations."""

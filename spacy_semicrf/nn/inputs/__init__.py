@@ -1,0 +1,1 @@
+"""Inputs: from a TokenBatch to one vector a token, [N, width]."""

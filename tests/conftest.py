@@ -1,0 +1,27 @@
+import pytest
+import spacy
+import torch
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+pytest.register_assert_rewrite("tests.helpers")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def saved_ner(tmp_path_factory):
+    from .helpers import fit, new_ner
+
+    nlp, data = new_ner()
+    fit(nlp, data)
+    path = tmp_path_factory.mktemp("ner")
+    nlp.to_disk(path)
+    return path
+
+
+@pytest.fixture
+def ner(saved_ner):
+    """A pipeline that has learned `helpers.MARKED`, loaded anew for each test."""
+    return spacy.load(saved_ner)

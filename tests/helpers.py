@@ -1,0 +1,96 @@
+"""Small corpora and pipelines that many tests share."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+from spacy.training import Example
+from thinc.api import Adam, fix_random_seed
+from typer.testing import CliRunner
+
+from spacy_semicrf.cli import semicrf_app
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "project" / "sample"
+
+MARKED = [
+    "[Ada Lovelace|PER] lived in [London|LOC].",
+    "In [Paris|LOC], [Louis Pasteur|PER] studied germs.",
+    "[Charles Darwin|PER] sailed to [New Zealand|LOC]. Later [Darwin|PER] wrote a book.",
+    "It rained all day.",
+    "She joined the [Royal Society for the Encouragement of Arts, Manufactures and Commerce|ORG].",
+    "We flew from [Oslo|LOC] to [Buenos Aires|LOC] with [Air France|ORG].",
+]
+
+
+def parse(marked):
+    """The text, and its spans by character offsets."""
+    text, spans = "", []
+    for plain, name, label in re.findall(r"(?s)([^\[]*)(?:\[(.*?)\|(\w+)\])?", marked):
+        text += plain
+        if name:
+            spans.append((len(text), len(text) + len(name), label))
+            text += name
+    return text, spans
+
+
+TEXTS = [parse(marked)[0] for marked in MARKED]
+
+
+def example(nlp, marked):
+    text, spans = parse(marked)
+    return Example.from_dict(nlp.make_doc(text), {"entities": spans})
+
+
+def examples(nlp, marked=MARKED):
+    return [example(nlp, line) for line in marked]
+
+
+def entities(doc):
+    return [(span.text, span.label_) for span in doc.ents]
+
+
+def offsets(doc):
+    return [(span.start_char, span.end_char, span.label_) for span in doc.ents]
+
+
+def fit(nlp, data, steps=60, optimizer=None):
+    optimizer = optimizer or Adam(0.003, use_averages=False)
+    for _ in range(steps):
+        losses = nlp.update(data, sgd=optimizer)
+    return losses
+
+
+def new_ner(config=None, marked=MARKED):
+    """An initialised pipeline, and its training data."""
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("semicrf_ner", config=config or {})
+    data = examples(nlp, marked)
+    nlp.initialize(lambda: data)
+    return nlp, data
+
+
+def assert_learned(nlp, marked=MARKED):
+    for text, spans in map(parse, marked):
+        assert offsets(nlp(text)) == spans
+
+
+def read_docs(path, lang="en"):
+    return list(DocBin().from_disk(path).get_docs(spacy.blank(lang).vocab))
+
+
+def semicrf(*arguments):
+    """Run one of our commands in this process."""
+    return CliRunner().invoke(semicrf_app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def python(*arguments, **options):
+    """Run Python in a new process, and return what it printed."""
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
