@@ -22,4 +22,4 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper that allocates nothing. Counting its arrays' references would triple the time."""
-    return numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return numba.njit(**_OPTIONS | {"forceinline": True, "_nrt": False})(function)

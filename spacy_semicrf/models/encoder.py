@@ -12,7 +12,7 @@ from thinc.types import Floats2d
 from torch import nn
 
 from ..nn.encoder import Encoder
-from .shim import ModuleShim
+from .shim import ModuleShim, shim_of
 from .tokens import Tokens
 
 
@@ -35,13 +35,13 @@ def build_encoder(
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-    shim: Any = model.shims[0]
+    shim = shim_of(model)
     shim.build()
     model.set_dim("nO", shim.module.width)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    shim: Any = model.shims[0]
+    shim = shim_of(model)
     tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
     if not tokens.size:
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []

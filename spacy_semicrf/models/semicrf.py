@@ -10,7 +10,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..lattice import Lattice
-from .shim import ModuleShim
+from .shim import ModuleShim, shim_of
 from .tokens import Tokens
 
 
@@ -42,12 +42,12 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
     tok2vec = model.get_ref("tok2vec")
     tok2vec.initialize(X=X)
     width = tok2vec.get_dim("nO") if tok2vec.has_dim("nO") else tok2vec.predict(X)[0].shape[1]
-    shim: Any = model.shims[0]
+    shim = shim_of(model)
     shim.build(input_width=width, n_labels=model.get_dim("nO"))
 
 
 def _resize(model: Model, n_labels: int) -> Model:
-    shim: Any = model.shims[0]
+    shim = shim_of(model)
     if shim.is_built:
         shim.grow(n_labels=n_labels)
     model.set_dim("nO", n_labels, force=True)
@@ -55,7 +55,7 @@ def _resize(model: Model, n_labels: int) -> Model:
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Scores, Callable]:
-    shim: Any = model.shims[0]
+    shim = shim_of(model)
     tokens = Tokens(docs)
     if not tokens.doc_offsets[-1]:
         return Scores(tokens, None), lambda loss: []

@@ -7,12 +7,12 @@ during prediction, which races between threads, and saves with pickle.
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import safetensors.torch
 import srsly
 import torch
-from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 from torch import nn
 
 FORMAT_VERSION = 1
@@ -78,8 +78,8 @@ class ModuleShim(Shim):
     def finish_update(self, optimizer: Optimizer) -> None:
         for key, parameter in self._keyed_parameters():
             if parameter.grad is not None:
-                weights = torch2xp(parameter.data)
-                updated, _ = optimizer(key, weights, torch2xp(parameter.grad.contiguous()))
+                arrays: Any = torch2xp(parameter.data), torch2xp(parameter.grad.contiguous())
+                updated, _ = optimizer(key, *arrays)
                 parameter.data = xp2torch(updated, device=parameter.device)
                 parameter.grad = None
         self._weights_changed()
@@ -143,3 +143,7 @@ class ModuleShim(Shim):
                     f"Restore the config.cfg and the weights that were saved together.\n{error}"
                 ) from error
         return self
+
+
+def shim_of(model: Model) -> ModuleShim:
+    return cast(ModuleShim, model.shims[0])

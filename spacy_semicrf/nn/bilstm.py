@@ -31,8 +31,8 @@ class BiLSTM(nn.Module):
         self._shut_gates_at_gaps()
 
     def _shut_gates_at_gaps(self) -> None:
-        for weight in (self.lstm.weight_ih_l0, self.lstm.weight_ih_l0_reverse):
-            weight.data[: self.width, -1] = _SHUT  # type: ignore[index]
+        for name in ("weight_ih_l0", "weight_ih_l0_reverse"):
+            self.lstm.get_parameter(name).data[: self.width, -1] = _SHUT
 
     def forward(self, vectors: Tensor, batch: TokenBatch) -> Tensor:
         if self.training:

@@ -9,7 +9,7 @@ from .dropout import Dropout
 
 
 class DocumentContext(nn.Module):
-    """h + sigmoid(G [h; m; log n]) * W m, where m is the mean state of the n other
+    """h + sigmoid(G [h; m; 1 / n]) * W m, where m is the mean state of the n other
     occurrences of the token's form in its passage, if that has several sentences.
 
     A surname that is plain from its sentence once is then known in a headline too.
@@ -41,5 +41,5 @@ class DocumentContext(nn.Module):
         own = states.index_select(0, rows)
         sums = own.new_zeros(len(sizes), self.width).index_add_(0, index, own)
         mean = self.dropout((sums.index_select(0, index) - own) / others)
-        gate = self.gate(torch.cat([self.dropout(own), mean, others.log()], dim=1)).sigmoid()
+        gate = self.gate(torch.cat([self.dropout(own), mean, 1 / others], dim=1)).sigmoid()
         return states.index_add(0, rows, gate * self.project(mean))

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from ..lattice import END, INSIDE, SINGLE, UNKNOWN, Segmentation
 from ..models.semicrf import Scores
+from ..models.shim import shim_of
 from ..models.tokens import Tokens
 from .gold import OUTSIDE, Annotation, align, to_segmentation, with_gold_sentences
 
@@ -168,7 +169,7 @@ class SemiCRFPipe(TrainablePipe):
         return allowed
 
     def _require_weights(self) -> None:
-        if not self.model.shims[0].is_built:
+        if not shim_of(self.model).is_built:
             raise ValueError(
                 f"The component {self.name!r} is untrained: it has no weights. Train it with "
                 "`spacy train`, or with nlp.initialize() and nlp.update(); or take a trained one "

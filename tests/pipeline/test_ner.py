@@ -95,9 +95,11 @@ def test_a_doc_does_not_depend_on_its_batch(ner):
     )
 
 
-def test_entities_are_found_to_the_end_of_a_long_doc(ner):
-    doc = ner(" ".join([TEXTS[0], TEXTS[5]] * 600))
-    assert entities(doc) == (entities(ner(TEXTS[0])) + entities(ner(TEXTS[5]))) * 600
+def test_entities_are_found_to_the_end_of_a_long_doc():
+    sentences = [MARKED[0], MARKED[5]]
+    nlp, data = new_ner(marked=sentences)
+    fit(nlp, data)
+    assert_learned(nlp, [" ".join(sentences * 600)])
 
 
 def test_existing_entities_and_blocked_tokens_stay(ner):
