@@ -26,14 +26,18 @@ _NEGLIGIBLE = 50.0
 
 @inlined
 def _log_sum(terms: ndarray) -> float:
-    top = _maximum(terms)
-    if top == -inf:
-        return top
-    total = 0.0
+    """Also replaces each term by its share of the sum."""
+    top, total = _maximum(terms), 0.0
     for i in range(len(terms)):
-        if terms[i] - top > -_NEGLIGIBLE:
-            total += 1.0 if terms[i] == top else exp(terms[i] - top)
-    return top if total == 1.0 else top + log(total)
+        gap = terms[i] - top
+        terms[i] = 1.0 if gap == 0.0 else exp(gap) if gap > -_NEGLIGIBLE else 0.0
+        total += terms[i]
+    if total <= 1.0:
+        return top
+    scale = 1.0 / total
+    for i in range(len(terms)):
+        terms[i] *= scale
+    return top + log(total)
 
 
 @inlined
@@ -105,6 +109,14 @@ def _ways_to_enter(ways: ndarray, transition: ndarray, tables: ndarray, t: int, 
 
 
 @inlined
+def _over_labels(scratch: ndarray, tables: ndarray, t: int, maximise: bool) -> float:
+    """Some segment, of any label, has t as its last token."""
+    for y in range(len(scratch)):
+        scratch[y] = tables[_CLOSE, t, y]
+    return _maximum(scratch) if maximise else _log_sum(scratch)
+
+
+@inlined
 def _exponentiate(scores: ndarray, output: ndarray) -> float:
     """output = exp(scores - scale), and return that scale."""
     scale = _maximum(scores)
@@ -122,9 +134,14 @@ def forward(
     offsets: ndarray,
     maximise: bool,
     tables: ndarray,
+    shares: ndarray,
     totals: ndarray,
 ) -> None:
-    """Fill `tables` [3, N, Y], and `totals` with each log-partition or best score."""
+    """Fill `tables` [3, N, Y], and `totals` with each log-partition or best score.
+
+    When summing, `shares` [N, Y, L + 3] gets what each way contributes to its state:
+    the L + 1 ways to close, then the two to stay open.
+    """
     _, reach, n_labels = segment.shape
     ways, pair = np.empty(reach + 1), np.empty(2)
     by_label, sums = np.empty(n_labels), np.empty(n_labels)
@@ -134,10 +151,7 @@ def forward(
         first, stop = offsets[sequence], offsets[sequence + 1]
         for t in range(first, stop):
             if t == first or not len(transition):
-                total = 0.0
-                if t > first:
-                    before = tables[_CLOSE, t - 1]
-                    total = _maximum(before) if maximise else _log_sum(before)
+                total = _over_labels(by_label, tables, t - 1, maximise) if t > first else 0.0
                 for y in range(n_labels):
                     tables[_ENTER, t, y] = total
             elif maximise:
@@ -168,22 +182,23 @@ def forward(
             for y in range(n_labels):
                 _ways_to_close(ways, segment, long, allowed, tables, first, t, y)
                 pair[0], pair[1] = _ways_to_stay_open(reach, long, allowed, tables, first, t, y)
-                tables[_CLOSE, t, y] = _maximum(ways) if maximise else _log_sum(ways)
-                tables[_OPENED, t, y] = _maximum(pair) if maximise else _log_sum(pair)
-        totals[sequence] = 0.0
-        if stop > first:
-            last = tables[_CLOSE, stop - 1]
-            totals[sequence] = _maximum(last) if maximise else _log_sum(last)
+                if maximise:
+                    tables[_CLOSE, t, y], tables[_OPENED, t, y] = _maximum(ways), _maximum(pair)
+                else:
+                    tables[_CLOSE, t, y] = _log_sum(ways)
+                    tables[_OPENED, t, y] = _log_sum(pair)
+                    for k in range(reach + 1):
+                        shares[t, y, k] = ways[k]
+                    shares[t, y, reach + 1], shares[t, y, reach + 2] = pair[0], pair[1]
+        totals[sequence] = _over_labels(sums, tables, stop - 1, maximise) if stop > first else 0.0
 
 
 @kernel
 def backward(
-    segment: ndarray,
-    long: ndarray,
     transition: ndarray,
-    allowed: ndarray,
     offsets: ndarray,
     tables: ndarray,
+    shares: ndarray,
     totals: ndarray,
     weights: ndarray,
     d_segment: ndarray,
@@ -194,9 +209,8 @@ def backward(
 
     Walks `forward` in reverse: each state's posterior is shared out among the ways into it.
     """
-    n_tokens, reach, n_labels = segment.shape
-    ways = np.empty(reach + 1)
-    by_label, shares = np.empty(n_labels), np.empty(n_labels)
+    n_tokens, reach, n_labels = d_segment.shape
+    by_label, scaled = np.empty(n_labels), np.empty(n_labels)
     p_close, p_opened = np.empty(n_labels), np.empty(n_labels)
     p_enter = np.zeros((n_tokens, n_labels))
     factors = np.empty(transition.size)
@@ -212,21 +226,19 @@ def backward(
             for y in range(n_labels):
                 p_open_before = 0.0
                 if p_opened[y] != 0.0:
-                    just, already = _ways_to_stay_open(reach, long, allowed, tables, first, t, y)
-                    p_open_before = p_opened[y] * exp(already - tables[_OPENED, t, y])
+                    p_open_before = p_opened[y] * shares[t, y, reach + 2]
                     d_long[t, INSIDE, y] += p_open_before
-                    share = p_opened[y] * exp(just - tables[_OPENED, t, y])
+                    share = p_opened[y] * shares[t, y, reach + 1]
                     start = t - reach + 1
                     p_enter[start, y] += share
                     d_long[start, BEGIN, y] += share
                     for u in range(start + 1, t + 1):
                         d_long[u, INSIDE, y] += share
                 if p_close[y] != 0.0:
-                    _ways_to_close(ways, segment, long, allowed, tables, first, t, y)
                     for k in range(reach + 1):
-                        if ways[k] == -inf:
+                        if shares[t, y, k] == 0.0:
                             continue
-                        share = p_close[y] * exp(ways[k] - tables[_CLOSE, t, y])
+                        share = p_close[y] * shares[t, y, k]
                         if k == reach:
                             d_long[t, END, y] += share
                             p_open_before += share
@@ -247,12 +259,12 @@ def backward(
                         p_close[p] = p_boundary * by_label[p]
                 continue
             for y in range(n_labels):
-                shares[y] = 0.0
+                scaled[y] = 0.0
                 if p_enter[t, y] == 0.0:
                     continue
                 gap = scale + factor_scale - tables[_ENTER, t, y]
                 if gap < _UNDERFLOW:
-                    shares[y] = p_enter[t, y] * exp(gap)
+                    scaled[y] = p_enter[t, y] * exp(gap)
                     continue
                 for p in range(n_labels):
                     way = tables[_CLOSE, t - 1, p] + transition[p, y]
@@ -263,7 +275,7 @@ def backward(
                 if by_label[p] != 0.0:
                     total, row = 0.0, factors[p * n_labels :]
                     for y in range(n_labels):
-                        share = by_label[p] * row[y] * shares[y]
+                        share = by_label[p] * row[y] * scaled[y]
                         total += share
                         d_transition[p, y] += share
                     p_close[p] += total

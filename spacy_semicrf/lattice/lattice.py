@@ -11,6 +11,8 @@ from torch.autograd.function import once_differentiable
 from . import kernels
 from .segmentation import Segmentation
 
+Arrays = tuple[np.ndarray, ...]
+
 
 class Marginals(NamedTuple):
     """The expected use of each score, in that score's shape. `transition` sums over the batch."""
@@ -68,21 +70,23 @@ class Lattice:
 
     def log_partition(self) -> Tensor:
         """[sequences] in float64, differentiable: 0 if empty, minus infinity if impossible."""
-        return _LogPartition.apply(self, self.segment, self.long, self.transition)
+        return self._log_partitions(self.allowed)[0]
 
     def log_probability(self, allowed: np.ndarray) -> Tensor:
         """[sequences], differentiable: the log-probability of agreeing with the mask."""
-        return self.restrict(allowed).log_partition() - self.log_partition()
+        agreeing, every = self._log_partitions(self.restrict(allowed).allowed, self.allowed)
+        return agreeing - every
 
     def marginals(self) -> Marginals:
         """Posteriors: `segment[t, l, y]` is the probability of that very segment."""
-        inputs = self._kernel_inputs()
-        return self._backward(inputs, *_forward(inputs, False), np.ones(len(self.lengths)))
+        scores = self._score_arrays()
+        sums = _forward(self._kernel_inputs(scores, self.allowed), maximise=False)
+        return self._backward(scores, [sums], np.ones((1, len(self.lengths))))
 
     def argmax(self) -> Segmentation:
         """The best segmentation of every sequence."""
-        inputs = self._kernel_inputs()
-        tables, totals = _forward(inputs, True)
+        inputs = self._kernel_inputs(self._score_arrays(), self.allowed)
+        tables, _, totals = _forward(inputs, maximise=True)
         if totals.min(initial=0.0) == -np.inf:
             raise ValueError(
                 f"Sequence {totals.argmin()} has no best segmentation: every one is forbidden. "
@@ -93,28 +97,27 @@ class Lattice:
         kernels.backtrace(*inputs, tables, *best)
         return best
 
-    def _kernel_inputs(self) -> tuple[np.ndarray, ...]:
-        n_tokens, _, n_labels = self.segment.shape
+    def _log_partitions(self, *masks: np.ndarray | None) -> Tensor:
+        return _LogPartitions.apply(self, masks, self.segment, self.long, self.transition)
+
+    def _score_arrays(self) -> Arrays:
         dtype = np.float64 if self.segment.dtype == torch.float64 else np.float32
         return (
             _to_array(self.segment, dtype, 3),
             _to_array(self.long, dtype, 3),
-            _to_array(self.transition, np.float64, 2),
-            np.ones((n_tokens, 4, n_labels), dtype=bool)
-            if self.allowed is None
-            else np.ascontiguousarray(self.allowed, dtype=bool),
-            self.offsets,
+            _to_array(self.transition, np.float64, 2).copy(),  # The backward pass reads it again.
         )
 
-    def _backward(
-        self,
-        inputs: tuple[np.ndarray, ...],
-        tables: np.ndarray,
-        totals: np.ndarray,
-        weights: np.ndarray,
-    ) -> Marginals:
-        segment, long, transition = (np.zeros_like(array) for array in inputs[:3])
-        kernels.backward(*inputs, tables, totals, weights, segment, long, transition)
+    def _kernel_inputs(self, scores: Arrays, allowed: np.ndarray | None) -> Arrays:
+        if allowed is None:
+            allowed = np.ones((len(self.segment), 4, self.segment.shape[2]), dtype=bool)
+        return *scores, np.ascontiguousarray(allowed, dtype=bool), self.offsets
+
+    def _backward(self, scores: Arrays, passes: list[Arrays], weights: np.ndarray) -> Marginals:
+        """The sum of the posteriors of several forward passes, weighted by pass and sequence."""
+        segment, long, transition = sums = [np.zeros(x.shape, x.dtype) for x in scores]
+        for results, sequence_weights in zip(passes, weights, strict=True):
+            kernels.backward(scores[2], self.offsets, *results, sequence_weights, *sums)
         return Marginals(
             torch.from_numpy(segment).to(self.segment),
             None if self.long is None else torch.from_numpy(long).to(self.long),
@@ -122,30 +125,31 @@ class Lattice:
         )
 
 
-class _LogPartition(torch.autograd.Function):
-    """The gradient of a log-partition is the posteriors."""
+class _LogPartitions(torch.autograd.Function):
+    """[masks, sequences]. The gradient of a log-partition is the posteriors."""
 
     @staticmethod
-    def forward(ctx: Any, lattice: Lattice, *scores: Tensor | None) -> Tensor:
-        inputs = lattice._kernel_inputs()
-        tables, totals = _forward(inputs, False)
-        ctx.lattice, ctx.state = lattice, (inputs, tables, totals)
-        ctx.save_for_backward(*(x for x in scores if x is not None and not x.is_inference()))
-        return torch.tensor(totals, device=lattice.segment.device)
+    def forward(
+        ctx: Any, lattice: Lattice, masks: tuple[np.ndarray | None, ...], *tensors: Tensor | None
+    ) -> Tensor:
+        ctx.lattice, ctx.scores = lattice, lattice._score_arrays()
+        ctx.passes = [_forward(lattice._kernel_inputs(ctx.scores, mask), False) for mask in masks]
+        totals = np.array([totals for _, _, totals in ctx.passes])
+        return torch.from_numpy(totals).to(lattice.segment.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_totals: Tensor) -> tuple[Tensor | None, ...]:
-        _ = ctx.saved_tensors  # Raises if scores were changed in place: the arrays share memory.
-        weights = np.array(d_totals.numpy(force=True), dtype=np.float64)
-        return None, *ctx.lattice._backward(*ctx.state, weights)
+        weights = np.array(d_totals.numpy(force=True), dtype=np.float64, order="C")
+        return None, None, *ctx.lattice._backward(ctx.scores, ctx.passes, weights)
 
 
-def _forward(inputs: tuple[np.ndarray, ...], maximise: bool) -> tuple[np.ndarray, np.ndarray]:
-    n_tokens, _, n_labels = inputs[0].shape
+def _forward(inputs: Arrays, maximise: bool) -> Arrays:
+    n_tokens, reach, n_labels = inputs[0].shape
     tables, totals = np.empty((3, n_tokens, n_labels)), np.empty(len(inputs[-1]) - 1)
-    kernels.forward(*inputs, maximise, tables, totals)
-    return tables, totals
+    shares = np.empty((0 if maximise else n_tokens, n_labels, reach + 3))
+    kernels.forward(*inputs, maximise, tables, shares, totals)
+    return tables, shares, totals
 
 
 def _to_array(scores: Tensor | None, dtype: type, ndim: int) -> np.ndarray:

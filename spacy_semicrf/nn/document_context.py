@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from .batch import TokenBatch
 from .dropout import Dropout
+from .linear import Linear
 
 
 class DocumentContext(nn.Module):
@@ -19,8 +20,8 @@ class DocumentContext(nn.Module):
         super().__init__()
         self.width, self.passage_dropout = input_width, passage_dropout
         self.dropout = Dropout()
-        self.gate = nn.Linear(2 * input_width + 1, input_width)
-        self.project = nn.Linear(input_width, input_width, bias=False)
+        self.gate = Linear(2 * input_width + 1, input_width)
+        self.project = Linear(input_width, input_width, bias=False)
         # Training on single sentences never reaches this layer, which must then add nothing.
         nn.init.zeros_(self.project.weight)
 

@@ -9,6 +9,8 @@ import numpy as np
 # A longer sentence is read in windows, each with a margin of context on both sides.
 WINDOW, MARGIN = 64, 12
 _SHORTEST_ROW = 48
+# oneDNN compiles code for every shape, so there must be few.
+_ROW_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 
 
 class Packing(NamedTuple):
@@ -28,7 +30,8 @@ def pack(sentence_starts: np.ndarray) -> Packing:
             windows.append((right - left, left, start, end))
     windows.sort(reverse=True)
     n_cells = sum(window[0] + 1 for window in windows)
-    n_rows = -(-n_cells // max(windows[0][0] + 1, _SHORTEST_ROW))
+    most_rows = -(-n_cells // max(windows[0][0] + 1, _SHORTEST_ROW))
+    n_rows = max(count for count in _ROW_COUNTS if count <= most_rows)
 
     # The longest window left goes to the emptiest row.
     rows = [(0, row) for row in range(n_rows)]
@@ -37,7 +40,7 @@ def pack(sentence_starts: np.ndarray) -> Packing:
         used, row = rows[0]
         places.append((used, row))
         heapq.heapreplace(rows, (used + length + 1, row))
-    n_steps = max(rows)[0] - 1
+    n_steps = -(-(max(rows)[0] - 1) // 4) * 4
 
     tokens, grid = np.arange(n_tokens), np.arange(n_steps * n_rows).reshape(n_steps, n_rows)
     sources, cells = np.full((n_steps, n_rows), n_tokens), np.empty_like(tokens)

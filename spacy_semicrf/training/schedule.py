@@ -10,7 +10,7 @@ from itertools import count
 from spacy.training import Example
 from spacy.util import registry
 
-_EVALUATIONS = 20
+_EVALUATIONS = 10
 _FEWEST_BATCHES = 8
 _WORDS_ASSUMED_OF_A_STREAM = 1_000_000
 _WARM_UP = 0.05

@@ -1,5 +1,7 @@
 from torch import Tensor, nn
 
+from ..linear import Linear
+
 
 class SConcat(nn.Module):
     """s(u, v) = W (c_u + ... + c_v + zeros), with + joining vectors (Liu et al. 2020, Eq. 7).
@@ -11,7 +13,7 @@ class SConcat(nn.Module):
     def __init__(self, input_width: int, *, reach: int, width: int) -> None:
         super().__init__()
         self.reach, self.width = reach, width
-        self.project = nn.Linear(input_width, reach * width, bias=False)
+        self.project = Linear(input_width, reach * width, bias=False)
 
     def forward(self, states: Tensor) -> Tensor:
         reach, width = self.reach, self.width

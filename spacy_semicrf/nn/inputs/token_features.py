@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ..batch import TokenBatch
 from ..dropout import Dropout
+from ..linear import Linear
 from .characters import CharacterCNN
 from .hashed import HashedEmbedding
 from .word_types import WordTypeInput
@@ -42,7 +43,7 @@ class TokenFeatures(WordTypeInput):
         self.features = HashedEmbedding(rows=rows, width=feature_width)
         self.characters = CharacterCNN(character_width=24, filters=filters)
         self.dropout = Dropout()
-        self.project = nn.Linear(4 * feature_width + filters, width)
+        self.project = Linear(4 * feature_width + filters, width)
         self.normalise = nn.LayerNorm(width)
         self._counts = np.zeros(_COUNTERS)
 
