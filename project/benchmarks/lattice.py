@@ -42,33 +42,45 @@ def main(batch: int = 32, tokens: int = 30, reach: int = 10, labels: int = 5) ->
         emitted = (words + bias[0]).gather(2, gold[..., None]).sum()
         return first + emitted + transition[gold[:, :-1], gold[:, 1:]].sum()
 
-    def ours() -> Tensor:
+    def our_input() -> Tensor:
         scores = segments()
         scores[:, 0] += transition.logsumexp(0)
-        lattice = Lattice(scores.flatten(0, 1), lengths, transition=transition)
+        return scores.flatten(0, 1)
+
+    def ours(scores: Tensor) -> Tensor:
+        lattice = Lattice(scores, lengths, transition=transition)
         return -lattice.log_probability(known.mask(labels)).sum()
 
-    def flash() -> Tensor:
-        log_z = semi_crf_streaming_forward(running_sums(), transition, bias, lengths, reach)
+    def flash(sums: Tensor) -> Tensor:
+        log_z = semi_crf_streaming_forward(sums, transition, bias, lengths, reach)
         return log_z.sum() - gold_score()
 
-    def struct() -> Tensor:
-        edges = torch.nn.functional.pad(segments()[..., None] + transition.T, (0, 0, 0, 0, 1, 0))
+    def struct_input() -> Tensor:
+        return torch.nn.functional.pad(segments()[..., None] + transition.T, (0, 0, 0, 0, 1, 0))
+
+    def struct(edges: Tensor) -> Tensor:
         return SemiMarkov().logpartition(edges)[0].sum() - gold_score()
 
-    expected, our_seconds = ours().item(), _seconds(ours, leaves)
-    print(f"{'spacy-semicrf':<15}{our_seconds * 1000:>10.2f} ms")
-    for name, loss in (("flash-semicrf", flash), ("torch-struct", struct)):
-        np.testing.assert_allclose(loss().item(), expected, rtol=1e-4, err_msg=name)
-        seconds = _seconds(loss, leaves)
-        print(f"{name:<15}{seconds * 1000:>10.2f} ms{seconds / our_seconds:>10.0f}x")
+    expected = ours(our_input()).item()
+    print(f"{'Milliseconds':<15}{'from its own input':>22}{'from token scores':>22}")
+    for name, make_input, loss in (
+        ("spacy-semicrf", our_input, ours),
+        ("flash-semicrf", running_sums, flash),
+        ("torch-struct", struct_input, struct),
+    ):
+        np.testing.assert_allclose(loss(make_input()).item(), expected, rtol=1e-4, err_msg=name)
+        ready = make_input().detach().requires_grad_()
+        alone = _milliseconds(loss, ready.clone, [ready, transition])
+        print(f"{name:<15}{alone:>22.2f}{_milliseconds(loss, make_input, leaves):>22.2f}")
 
 
-def _seconds(loss: Callable[[], Tensor], leaves: list[Tensor]) -> float:
-    timer = timeit.Timer(lambda: torch.autograd.grad(loss(), leaves))
+def _milliseconds(
+    loss: Callable[[Tensor], Tensor], make_input: Callable[[], Tensor], leaves: list[Tensor]
+) -> float:
+    timer = timeit.Timer(lambda: torch.autograd.grad(loss(make_input()), leaves))
     timer.timeit(1)  # Numba compiles on the first call.
     number, _ = timer.autorange()
-    return float(np.median(timer.repeat(5, number))) / number
+    return 1000 * float(np.median(timer.repeat(3, number))) / number
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from .batch import TokenBatch
 
-# Enough to keep the matrix products efficient, and few enough to stay in the CPU's cache.
-_TOKENS_AT_ONCE = 4096
+# Enough to keep the matrix products efficient. More would only take memory.
+TOKENS_AT_ONCE = 8192
 
 
 class Encoder(nn.Module):
@@ -26,7 +26,7 @@ class Encoder(nn.Module):
 
     def forward(self, batch: TokenBatch) -> Tensor:
         """[N, width], for one token or more."""
-        parts = [self._encode(part) for part in batch.split(_TOKENS_AT_ONCE)]
+        parts = [self._encode(part) for part in batch.split(TOKENS_AT_ONCE)]
         return parts[0] if len(parts) == 1 else torch.cat(parts)
 
     def _encode(self, batch: TokenBatch) -> Tensor:

@@ -19,9 +19,8 @@ from ..lattice import END, INSIDE, SINGLE, UNKNOWN, Segmentation
 from ..models.semicrf import Scores
 from ..models.shim import shim_of
 from ..models.tokens import Tokens
+from ..nn.encoder import TOKENS_AT_ONCE
 from .gold import OUTSIDE, Annotation, align, to_segmentation, with_gold_sentences
-
-_TOKENS_AT_ONCE = 4096
 
 
 class SemiCRFPipe(TrainablePipe):
@@ -181,7 +180,7 @@ def _batch_by_tokens(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
     batch: list[Doc] = []
     size = 0
     for doc in docs:
-        if batch and size + len(doc) > _TOKENS_AT_ONCE:
+        if batch and size + len(doc) > TOKENS_AT_ONCE:
             yield batch
             batch, size = [], 0
         batch.append(doc)

@@ -1,6 +1,7 @@
 """Vectors that depend only on the word are computed once."""
 
 from collections.abc import Callable
+from itertools import repeat
 from threading import Lock
 from typing import Any
 
@@ -22,16 +23,23 @@ class WordCache:
     def __reduce__(self) -> tuple[Any, ...]:
         return WordCache, ()
 
-    def lookup(self, keys: list[int], compute: Callable[[list[int]], Tensor]) -> Tensor:
+    def lookup(self, keys: np.ndarray, compute: Callable[[list[int]], Tensor]) -> Tensor:
         with self._lock:
-            new = [key for key in dict.fromkeys(keys) if key not in self._rows]
-            if new and len(self._rows) + len(new) > len(self._table):
-                self._rows, new = {}, list(dict.fromkeys(keys))
-            if new:
-                vectors, used = compute(new), len(self._rows)
-                if not used:
-                    self._table = vectors.new_empty(max(_CAPACITY, len(new)), vectors.shape[1])
-                self._table[used : used + len(new)] = vectors
-                self._rows.update(zip(new, range(used, used + len(new)), strict=True))
-            rows = np.fromiter(map(self._rows.__getitem__, keys), np.int64, len(keys))
-            return self._table.index_select(0, torch.as_tensor(rows, device=self._table.device))
+            rows = self._find(keys)
+            missing = (rows < 0).nonzero()[0]
+            if len(missing):
+                if len(self._rows) + len(missing) > len(self._table):
+                    self._rows, missing = {}, np.arange(len(keys))
+                self._add(list(dict.fromkeys(keys[missing].tolist())), compute)
+                rows[missing] = self._find(keys[missing])
+            return self._table.index_select(0, torch.from_numpy(rows).to(self._table.device))
+
+    def _find(self, keys: np.ndarray) -> np.ndarray:
+        return np.fromiter(map(self._rows.get, keys.tolist(), repeat(-1)), np.int64, len(keys))
+
+    def _add(self, keys: list[int], compute: Callable[[list[int]], Tensor]) -> None:
+        vectors, used = compute(keys), len(self._rows)
+        if not used:
+            self._table = vectors.new_empty(max(_CAPACITY, len(keys)), vectors.shape[1])
+        self._table[used : used + len(keys)] = vectors
+        self._rows.update(zip(keys, range(used, used + len(keys)), strict=True))

@@ -22,7 +22,7 @@ class WordTypeInput(nn.Module):
 
     def forward(self, batch: TokenBatch) -> Tensor:
         if not (self.training or torch.is_grad_enabled()):
-            return self._cache.lookup(batch.words.tolist(), lambda keys: self.embed(keys, batch))
+            return self._cache.lookup(batch.words, lambda keys: self.embed(keys, batch))
         keys, rows = np.unique(batch.words, return_inverse=True)
         vectors = self.embed(keys.tolist(), batch)
         return vectors.index_select(0, torch.as_tensor(rows, device=vectors.device))
