@@ -53,6 +53,7 @@ def convert(
     typer.echo(
         f"Read {corpus.scheme.value} tags from column {corpus.layout.tag + 1} "
         f"and tokens from column {corpus.layout.token + 1}.\n"
+        f"It begins: {documents[0].words[:8]}\n"
         f"Documents: {len(documents):,}\n"
         f"Sentences: {sum(len(document.sentence_starts) for document in documents):,}\n"
         f"Tokens: {sum(len(document.words) for document in documents):,}\n"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from .records import CorpusError, Document
 from .tags import BrokenTagsError, Scheme, decode_tags, detect_scheme, parse_tag
 
 _LINES_THAT_SHOW_THE_LAYOUT = 5000
+_NO_TOKENS = "it has no tokens. Give a file with a token and tag a line."
 _COMMENT = re.compile(r"#(?:[\s#]|$|\w+\s*=)")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 _TAG_HEADING = re.compile(r"(?i)(?:(?:ner?|entity|bio|iob2?|gold)[ _-]?)?(?:tags?|labels?|)")
@@ -76,15 +78,19 @@ def read_columns(
         if sentence.starts_document or not has_documents or not documents:
             documents.append(Document())
         documents[-1].add_sentence(sentence.words, spans)
+    if not documents:
+        raise CorpusError(path, None, _NO_TOKENS)
     return ColumnCorpus(documents, layout, scheme)
 
 
-def _split(line: str) -> list[str]:
-    line = line.rstrip()
-    if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t") if cell]
+def _split(line: str, width: int | None = None) -> list[str]:
+    """Empty cells are padding, unless the line needs them to have `width` columns."""
     # Not str.split(): a no-break or ideographic space can be a token or part of one.
-    return [cell for cell in line.split(" ") if cell]
+    separator = "\t" if "\t" in line.rstrip() else " "
+    cells = [cell.strip(" ") or cell for cell in line.rstrip().split(separator) if cell]
+    if cells and len(cells) != width and line.count("\t") + 1 == width:
+        return line.split("\t")
+    return cells
 
 
 def _find_layout(
@@ -93,7 +99,7 @@ def _find_layout(
     rows = [_split(line) for line in lines if not line.startswith("#")]
     rows = [row for row in rows if row and "-DOCSTART-" not in row]
     if not rows:
-        raise CorpusError(path, None, "it has no tokens. Give a file with a token and tag a line.")
+        raise CorpusError(path, None, _NO_TOKENS)
     width = Counter(map(len, rows)).most_common(1)[0][0]
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
     for option, column in (("--token-column", token_column), ("--tag-column", tag_column)):
@@ -118,10 +124,16 @@ def _find_layout(
         tag = _choose_tag_column(path, columns, tagged)
     if token_column:
         return Layout(width, token_column - 1, tag)
-    for i, cells in enumerate(columns):
-        if i != tag and i not in tagged and not mostly(map(str.isdigit, cells), len(cells)):
-            return Layout(width, i, tag)
-    raise CorpusError(path, None, "no column looks like tokens. Name it with --token-column.")
+    words = [
+        i
+        for i, cells in enumerate(columns)
+        if i != tag and i not in tagged and not mostly(map(str.isdigit, cells), len(cells))
+    ]
+    if not words:
+        raise CorpusError(path, None, "no column looks like tokens. Name it with --token-column.")
+    # A sentence's or document's name repeats from line to line.
+    varied = [i for i in words if not mostly(map(eq, columns[i], columns[i][1:]), len(columns[i]))]
+    return Layout(width, (varied or words)[0], tag)
 
 
 def _choose_tag_column(path: Path, columns: list[tuple[str, ...]], tagged: list[int]) -> int:
@@ -139,7 +151,7 @@ def _read_sentences(
     sentence = _Sentence(False, [], [], [])
     before_first_token = True
     for number, line in lines:
-        cells = _split(line)
+        cells = _split(line, layout.width)
         starts_document = "-DOCSTART-" in cells or bool(_NEW_DOCUMENT.match(line))
         if starts_document or not cells:
             if sentence.words:
@@ -149,6 +161,8 @@ def _read_sentences(
             continue
         fits = len(cells) == layout.width
         tag = parse_tag(cells[layout.tag]) if fits else None
+        if tag and not cells[layout.token]:
+            raise CorpusError(path, number, "the tag has no token. Add it, or remove the line.")
         if tag:
             sentence.lines.append(number)
             sentence.words.append(_unquote(cells[layout.token]))

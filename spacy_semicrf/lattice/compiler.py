@@ -22,4 +22,5 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper that allocates nothing. Counting its arrays' references would triple the time."""
-    return numba.njit(**_OPTIONS | {"forceinline": True, "_nrt": False})(function)
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "_nrt": False}
+    return numba.njit(**options)(function)

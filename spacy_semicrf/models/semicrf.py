@@ -30,10 +30,10 @@ def build_semicrf(
         "semicrf",
         _forward,
         init=_initialize,
-        dims={"nO": None},
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        attrs={"dropout_rate": 0.0, "resize_output": _resize},
+        # Not the dimension nO, which could not shrink when an earlier checkpoint is restored.
+        attrs={"n_labels": 1, "dropout_rate": 0.0, "resize_output": _resize},
         shims=[ModuleShim(head)],
     )
 
@@ -43,14 +43,14 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
     tok2vec.initialize(X=X)
     width = tok2vec.get_dim("nO") if tok2vec.has_dim("nO") else tok2vec.predict(X)[0].shape[1]
     shim = shim_of(model)
-    shim.build(input_width=width, n_labels=model.get_dim("nO"))
+    shim.build(input_width=width, n_labels=model.attrs["n_labels"])
 
 
 def _resize(model: Model, n_labels: int) -> Model:
     shim = shim_of(model)
     if shim.is_built:
         shim.grow(n_labels=n_labels)
-    model.set_dim("nO", n_labels, force=True)
+    model.attrs["n_labels"] = n_labels
     return model
 
 

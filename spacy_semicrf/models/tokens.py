@@ -1,6 +1,6 @@
 """Reads Docs into flat arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import pairwise
 
@@ -83,6 +83,11 @@ class Tokens(list[Doc]):
         return starts
 
     def to_batch(self) -> TokenBatch:
+        if np.count_nonzero(self._lexical[1]) < self.size:
+            raise ValueError(
+                "A Doc has a bare Vocab, which gives its tokens no lower-case form or other "
+                "attribute. Make Docs with the pipeline's, as in DocBin.get_docs(nlp.vocab)."
+            )
         sentence_starts, passage_starts = self.sentence_starts, self.doc_starts
         if self.size > PASSAGE_LENGTH:
             passage_starts = passage_starts.copy()
@@ -95,8 +100,14 @@ class Tokens(list[Doc]):
             forms=self._lexical[1],
             sentence_starts=sentence_starts,
             passage_starts=passage_starts,
-            spell=self[0].vocab.strings.__getitem__,
+            spell=self._speller(),
         )
+
+    def _speller(self) -> Callable[[int], str]:
+        stores = list({id(doc.vocab): doc.vocab.strings for doc in self}.values())
+        if len(stores) == 1:
+            return stores[0].__getitem__
+        return lambda key: next(store[key] for store in stores if key in store)
 
 
 def cut_evenly(preferred: np.ndarray, size: int) -> np.ndarray:

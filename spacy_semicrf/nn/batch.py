@@ -32,6 +32,8 @@ class TokenBatch:
             return
         starts = np.flatnonzero(self.passage_starts)
         _, firsts = np.unique(starts // size, return_index=True)
-        arrays: dict[str, Any] = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        arrays: dict[str, Any] = {
+            name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)
+        }
         for start, stop in pairwise([*starts[firsts], len(self)]):
             yield replace(self, **{name: x[start:stop] for name, x in arrays.items()})

@@ -8,6 +8,9 @@ from .batch import TokenBatch
 from .dropout import Dropout
 from .linear import Linear
 
+# spaCy gives words such as "mark" and "meta" consecutive keys, which plain sums would mix up.
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+
 
 class DocumentContext(nn.Module):
     """h + sigmoid(G [h; m; 1 / n]) * W m, where m is the mean state of the n other
@@ -29,7 +32,7 @@ class DocumentContext(nn.Module):
         if np.count_nonzero(batch.sentence_starts) == np.count_nonzero(batch.passage_starts):
             return states
         passages = batch.passage_starts.cumsum()
-        keys = batch.forms + passages.view(np.uint64)
+        keys = batch.forms + passages.view(np.uint64) * _SCATTER
         _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         in_use = np.bincount(passages, batch.sentence_starts) > 1
         if self.training:  # So that the model holds up on single sentences too.

@@ -115,12 +115,15 @@ class SemiCRFPipe(TrainablePipe):
         tokens, lattice = scores
         if lattice is None:
             return 0.0, None
-        aligned = [align(example, self._read_gold(example.reference)) for example in examples]
-        gold = to_segmentation(Annotation(*map(np.concatenate, zip(*aligned, strict=True))), tokens)
+        examples = list(examples)
+        annotations = [self._read_gold(example.reference) for example in examples]
+        gold = to_segmentation(map(align, examples, annotations), tokens)
         if (gold.labels == UNKNOWN).all():
             return 0.0, None
         self._note_labels("learned", gold.labels)
-        self._note_labels("cross_sentences", gold.labels[tokens.sentence_starts & ~gold.starts])
+        references = Tokens(example.reference for example in examples)
+        labels, starts = to_segmentation(annotations, references)
+        self._note_labels("cross_sentences", labels[references.sentence_starts & ~starts])
         possible = lattice.restrict(self._possible(tokens.size))
         loss = -possible.log_probability(gold.mask(len(self.labels) + 1)).sum()
         return loss.item(), loss

@@ -1,5 +1,6 @@
 """Carries gold annotation over to the tokens that the model sees."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +22,9 @@ class Annotation(NamedTuple):
     span_ids: np.ndarray
 
 
-def to_segmentation(annotation: Annotation, tokens: Tokens) -> Segmentation:
+def to_segmentation(by_doc: Iterable[Annotation], tokens: Tokens) -> Segmentation:
     """Leaving out whitespace trims it from the edges of spans."""
-    labels, span_ids = annotation.labels[tokens.positions], annotation.span_ids[tokens.positions]
+    labels, span_ids = (np.concatenate(x)[tokens.positions] for x in zip(*by_doc, strict=True))
     starts = tokens.doc_starts | (labels <= OUTSIDE)
     starts[1:] |= span_ids[1:] != span_ids[:-1]
     return Segmentation(labels, starts)
@@ -36,7 +37,7 @@ def align(example: Example, gold: Annotation) -> Annotation:
     """
     if _same_tokens(example):
         return gold
-    gold_widths, widths = _widths(example)
+    gold_widths, widths = token_widths(example)
     labels, span_ids = (np.repeat(values, gold_widths) for values in gold)
     aligned = Annotation(np.full(len(widths), UNKNOWN), np.zeros(len(widths), dtype=np.int64))
     visible = widths > 0
@@ -59,7 +60,7 @@ def with_gold_sentences(example: Example) -> Doc:
         return predicted
     starts = reference.to_array(SENT_START) == 1
     if not _same_tokens(example):
-        gold_widths, widths = _widths(example)
+        gold_widths, widths = token_widths(example)
         starts = np.isin(widths.cumsum() - widths, (gold_widths.cumsum() - gold_widths)[starts])
     return predicted.copy().from_array([SENT_START], np.where(starts, 1, -1).view(np.uint64))
 
@@ -68,13 +69,13 @@ def _same_tokens(example: Example) -> bool:
     return np.array_equal(example.reference.to_array(ORTH), example.predicted.to_array(ORTH))
 
 
-def _widths(example: Example) -> tuple[np.ndarray, np.ndarray]:
+def token_widths(example: Example) -> tuple[np.ndarray, np.ndarray]:
     """Characters other than whitespace in each token of the reference and the predicted Doc."""
     gold_words, words = (
-        ["".join(token.text.lower().split()) for token in doc]
+        ["".join(token.text.casefold().split()) for token in doc]
         for doc in (example.reference, example.predicted)
     )
-    if "".join(gold_words).casefold() != "".join(words).casefold():
+    if "".join(gold_words) != "".join(words):
         raise ValueError(
             f"An Example's reference ({example.reference.text[:60]!r}) and its predicted Doc "
             f"({example.predicted.text[:60]!r}) differ in more than case and whitespace, so its "

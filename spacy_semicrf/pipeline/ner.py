@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE
 from spacy.tokens import Doc, Span
 
 from ..lattice import UNKNOWN
@@ -13,6 +13,7 @@ from .gold import OUTSIDE, Annotation
 
 # spaCy's values for ENT_IOB. A blocked token is a beginning with no type.
 _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
+_ATTRS = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 
 
 class SemiCRFEntityRecognizer(SemiCRFPipe):
@@ -36,11 +37,11 @@ class SemiCRFEntityRecognizer(SemiCRFPipe):
         labels = self.labels
         for doc, spans in zip(docs, scores, strict=True):
             # Through arrays, since `set_ents` takes longer than the whole network.
-            values = doc.to_array([ENT_IOB, ENT_TYPE])
-            iob, ent_type = values.T
+            values = doc.to_array(_ATTRS)
+            iob = values[:, 0]
             iob[iob == _MISSING] = _OUTSIDE
             for start, end, label in spans.tolist():
-                ent_type[start:end] = doc.vocab.strings.add(labels[label])
-                iob[start:end] = _INSIDE
+                # The ids of an entity that was removed would otherwise come back.
+                values[start:end] = _INSIDE, doc.vocab.strings.add(labels[label]), 0, 0
                 iob[start] = _BEGIN
-            doc.from_array([ENT_IOB, ENT_TYPE], values)
+            doc.from_array(_ATTRS, values)

@@ -8,7 +8,7 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from typer.testing import CliRunner
 
-from ..helpers import assert_learned, entities, examples, semicrf
+from ..helpers import MARKED, assert_learned, entities, examples, semicrf
 
 
 @pytest.fixture
@@ -42,7 +42,16 @@ def test_model_best_is_trained_after_a_short_run(folder, stop):
     train(folder / "config.cfg", folder, overrides=paths(folder) | stop)
     nlp = spacy.load(folder / "model-best")
     assert_learned(nlp)
-    assert nlp.update(examples(nlp), sgd=nlp.resume_training())["semicrf_ner"] > 0
+    optimizer = nlp.resume_training()
+    assert nlp.update(examples(nlp), sgd=optimizer)["semicrf_ner"] > 0
+    assert optimizer.learn_rate > 0.001
+
+
+def test_model_best_is_trained_after_a_few_epochs_on_one_doc(folder):
+    marked = [" ".join(MARKED)]
+    DocBin(docs=[examples(spacy.blank("en"), marked)[0].y]).to_disk(folder / "data.spacy")
+    train(folder / "config.cfg", folder, overrides=paths(folder) | {"training.max_epochs": 15})
+    assert_learned(spacy.load(folder / "model-best"), marked)
 
 
 def test_debug_config_and_init_labels(folder):

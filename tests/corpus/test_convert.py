@@ -43,6 +43,9 @@ def each_row(change):
         "token label\n" + CLEAN,
         each_row(lambda word, tag: f"{tag}\t{word}"),
         each_row(lambda word, tag: f"7\t{word}\t{tag}\t-"),
+        each_row(lambda word, tag: f"s1\t{word}\t{tag}"),
+        each_row(lambda word, tag: f"{word}\t{'' if word == 'in' else 'x'}\t{tag}"),
+        "\tword\ttag\n" + each_row(lambda word, tag: f"0\t{word}\t{tag}"),
         each_row(lambda word, tag: f"{word} NN I-NP {tag}"),
     ],
 )
@@ -66,8 +69,10 @@ def test_without_document_marks_each_sentence_is_a_doc(tmp_path):
 
 
 def test_tokens_keep_their_own_spaces_and_quotes(tmp_path):
-    _, (doc,) = convert(tmp_path, 'New York\tB-LOC\n"\tO\n""""\tO\n"1,5"\tO\n\u3000\tO\n"a"\tO\n')
-    assert [token.text for token in doc] == ["New York", '"', '"', "1,5", "\u3000", '"a"']
+    _, (doc,) = convert(
+        tmp_path, 'New York\tB-LOC\n"\tO\n""""\tO\n"1,5"\tO\n\u3000\tO\n \tO\n"a"\tO\n'
+    )
+    assert [token.text for token in doc] == ["New York", '"', '"', "1,5", "\u3000", " ", '"a"']
 
 
 def test_chinese_gets_no_spaces_but_between_latin_words(tmp_path):
@@ -103,6 +108,7 @@ def test_a_refusal_names_the_option_that_resolves_it(tmp_path, content, message,
         ("a O\nb O\nc\n", "line 3: 'c' has 1 columns"),
         ("a O\nb O\nc PER\n", "line 3: 'PER' in column 2 is not a tag"),
         ("a PER\nb O\nc O\n", "line 1: 'PER' in column 2 is not a tag"),
+        ("a\tO\nb\tO\n\tO\n", "line 3: the tag has no token"),
         ("a O\nb O\n\n#tag\n", "line 4"),
         pytest.param("a O\n" + "x" * 2_000_000, "line 2: the line reaches the limit", id="long"),
     ],

@@ -61,3 +61,8 @@ def test_whitespace_at_the_edge_of_a_span_is_trimmed(loss):
     words = ["Visit", "\n", "New", " ", "York", "\n", "today"]
     found = loss(["O", "B-LOC", "I-LOC", "I-LOC", "I-LOC", "I-LOC", "O"], words, words)
     assert found == loss(["O", "B-LOC", "I-LOC", "O"])
+
+
+def test_case_may_change_the_length_of_a_word(loss):
+    tags, upper = ["O", "O", "B-LOC", "O"], ["STRASSE", "IN", "ULM", "."]
+    assert loss(tags, ["Straße", "in", "Ulm", "."], upper) == loss(tags, upper, upper)

@@ -4,6 +4,7 @@ import spacy
 import torch
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ..helpers import (
     MARKED,
@@ -80,7 +81,8 @@ def test_a_doc_does_not_depend_on_its_batch(ner):
     unpunctuated = [word for word in words if word.isalpha()]
     texts = [" ".join(rng.choice(words, n)) for n in (1, 2, 9, 30, 70, 200, 1500, 5000)]
     texts += [" ".join(rng.choice(unpunctuated, n)) for n in (88, 89, 300)]
-    texts = [*texts, "", *TEXTS]
+    # spaCy's keys for "meta" and "mark" are consecutive numbers.
+    texts = [*texts, "", *TEXTS, "Meta grew. It rained.", "Mark lived in London. He left."]
     assert [offsets(doc) for doc in ner.pipe(texts)] == [offsets(ner(text)) for text in texts]
 
     model = ner.get_pipe("semicrf_ner").model
@@ -152,7 +154,23 @@ def test_bad_labels_are_refused(ner, label):
 
 def test_docs_of_another_vocab(ner):
     doc = Doc(spacy.blank("en").vocab, ["Ada", "Lovelace", "lived", "in", "London", "."])
-    assert entities(ner(doc)) == [("Ada Lovelace", "PER"), ("London", "LOC")]
+    _, doc, _ = ner.pipe(["Hi", doc, spacy.blank("en")("Unheard-of words")])
+    assert entities(doc) == [("Ada Lovelace", "PER"), ("London", "LOC")]
+    with pytest.raises(ValueError, match="bare Vocab"):
+        ner(Doc(Vocab(), ["London"]))
+
+
+def test_a_new_entity_inherits_no_ids(ner):
+    doc = ner.make_doc(TEXTS[0])
+    doc.ents = [Span(doc, 4, 5, "OLD", kb_id="Q84", span_id="old")]
+    doc.ents = []
+    assert [(span.kb_id_, span.id_) for span in ner(doc).ents] == [("", "")] * 2
+
+
+def test_an_earlier_checkpoint_can_be_restored_after_add_label(ner):
+    checkpoint = ner.to_bytes()
+    ner.get_pipe("semicrf_ner").add_label("NEW")
+    assert_learned(ner.from_bytes(checkpoint))
 
 
 def test_different_texts_in_one_example_are_refused(ner):

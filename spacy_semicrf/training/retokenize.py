@@ -1,0 +1,27 @@
+"""Gives a tokenized corpus the tokens that users' text will have."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import registry
+
+from ..languages import UNSPACED_LANGUAGES
+
+
+@registry.augmenters("semicrf.retokenize.v1")
+def retokenize(level: float) -> Callable[[Language, Example], Iterator[Example]]:
+    """spaCy trains on a corpus's own tokens if it has no spacing, and `nlp(text)` gives
+    others. A share `level` of such Docs gets the pipeline's tokens instead."""
+    return partial(_retokenize, level=level)
+
+
+def _retokenize(nlp: Language, example: Example, *, level: float) -> Iterator[Example]:
+    reference = example.reference
+    # Drawn from the words, so that every reading of the corpus gives the same Examples.
+    if reference.has_unknown_spaces and zlib.crc32(reference.to_array("ORTH")) < level * 2**32:
+        joint = "" if nlp.lang in UNSPACED_LANGUAGES else " "
+        example = Example(nlp.tokenizer(joint.join(token.text for token in reference)), reference)
+    yield example

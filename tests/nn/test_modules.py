@@ -1,0 +1,103 @@
+"""Each vectorised module against a plain transcription of what it computes."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+
+from spacy_semicrf.nn.batch import TokenBatch
+from spacy_semicrf.nn.bilstm import BiLSTM
+from spacy_semicrf.nn.document_context import DocumentContext
+from spacy_semicrf.nn.dropout import Dropout
+from spacy_semicrf.nn.encoders.sconcat import SConcat
+from spacy_semicrf.nn.heads.hybrid import HybridHead
+from spacy_semicrf.nn.inputs.hashed import HashedEmbedding
+from spacy_semicrf.nn.linear import Linear
+from spacy_semicrf.nn.packing import MARGIN, WINDOW
+
+from ..lattice.enumeration import roles
+
+close = partial(torch.testing.assert_close, atol=1e-4, rtol=1e-4)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def batch_of(forms, sentence_starts, passage_starts=(0,)):
+    keys, tokens = np.array(forms, dtype=np.uint64) * 1000, np.arange(len(forms))
+    starts = (np.isin(tokens, sentence_starts), np.isin(tokens, passage_starts))
+    return TokenBatch(keys, keys, *starts, spell=str)
+
+
+@pytest.mark.parametrize("lengths", [[1], [3, 1, 20], [40, 2, 7, 88, 1, 1, 30, 15] * 3])
+@pytest.mark.parametrize("with_gradients", [False, True])
+def test_bilstm_reads_each_sentence_as_if_alone(lengths, with_gradients):
+    layer, bounds = BiLSTM(7, hidden_width=10).eval(), np.cumsum([0, *lengths])
+    vectors = 5 * torch.randn(bounds[-1], 7)
+    inputs = torch.nn.functional.pad(vectors, (0, 1))
+    expected = torch.cat([layer.lstm(inputs[a:b])[0] for a, b in pairwise(bounds)])
+    with torch.set_grad_enabled(with_gradients):
+        close(layer(vectors, batch_of(range(bounds[-1]), bounds)), expected)
+
+
+def test_bilstm_reads_a_long_sentence_in_windows():
+    layer, vectors = BiLSTM(7, hidden_width=10).eval(), torch.randn(3 * WINDOW, 7)
+    inputs = torch.nn.functional.pad(vectors, (0, 1))
+    expected, _ = layer.lstm(inputs[WINDOW - MARGIN : 2 * WINDOW + MARGIN])
+    states = layer(vectors, batch_of(range(len(vectors)), [0]))
+    close(states[WINDOW : 2 * WINDOW], expected[MARGIN:-MARGIN])
+
+
+def test_document_context_uses_the_other_occurrences_in_the_passage():
+    layer, states = DocumentContext(4, passage_dropout=0.0), torch.randn(9, 4)
+    torch.nn.init.normal_(layer.project.weight)
+    batch = batch_of([1, 2, 1, 1, 1, 2, 2, 3, 3], [0, 2, 4, 6, 7], passage_starts=[0, 4, 7])
+    expected = states.clone()
+    for token, others in {0: [2, 3], 2: [0, 3], 3: [0, 2], 5: [6], 6: [5]}.items():
+        mean = states[others].mean(0)
+        gate = layer.gate(torch.cat([states[token], mean, torch.tensor([1 / len(others)])])[None])
+        expected[token] += (gate.sigmoid() * layer.project(mean[None]))[0]
+    close(layer(states, batch), expected)
+
+
+@pytest.mark.parametrize(("n_tokens", "reach"), [(1, 3), (6, 1), (6, 4), (300, 3)])
+def test_hybrid_head_with_sconcat(n_tokens, reach):
+    head = HybridHead(5, 3, segments=partial(SConcat, reach=reach, width=4))
+    for parameter in head.parameters():
+        torch.nn.init.normal_(parameter)
+    states = torch.randn(n_tokens, 5)
+    segment, words = head(states, np.array([n_tokens])).segment, head.word_scores(states)
+    matrix = torch.cat(head.segments.project.weight.chunk(reach), dim=1)
+    for start in range(n_tokens):
+        for length in range(1, min(reach, n_tokens - start) + 1):
+            joined = torch.cat([*states[start : start + length], torch.zeros(5 * (reach - length))])
+            expected = head.segment_scores((matrix @ joined + head.lengths[length - 1]).relu())[0]
+            expected += sum(words[start + i, role] for i, role in enumerate(roles(length)))
+            close(segment[start, length - 1], expected)
+
+
+@pytest.mark.parametrize("n_rows", [0, 5, 256, 1100])
+def test_linear_and_its_gradients(n_rows):
+    layer, values = Linear(9, 6), torch.randn(n_rows, 9, requires_grad=True)
+    found, expected = layer(values), values @ layer.weight.T + layer.bias
+    leaves = [values, *layer.parameters()]
+    close(found, expected)
+    close(*(torch.autograd.grad(y.sin().sum(), leaves) for y in (found, expected)))
+
+
+def test_dropout_keeps_the_mean():
+    layer = Dropout()
+    layer.p = 0.3
+    dropped = layer(torch.ones(301, 301))
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean() == pytest.approx(1.0, abs=0.01)
+
+
+def test_keys_never_trained_on_embed_to_zero():
+    layer, keys = HashedEmbedding(rows=8, width=4), np.arange(1, 7, dtype=np.uint64)
+    layer(keys[:3])
+    assert layer.eval()(keys).any(1).tolist() == [True] * 3 + [False] * 3
