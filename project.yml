@@ -2,7 +2,6 @@ title: "spacy-semicrf"
 description: >-
   Trains, evaluates and packages a semi-Markov CRF for named entities. By default it runs on a
   small, model-labelled sample; `--vars.corpus conll2003` runs it on a real corpus.
-spacy_version: ">=3.8.0,<3.9.0"
 
 vars:
   # "sample", or a name in project/corpora.yml

@@ -30,3 +30,9 @@ def eval_frequency(max_steps: int, max_epochs: int) -> int:
     if max_epochs > 0:
         frequency = min(frequency, max_epochs * FEWEST_BATCHES - 1)
     return max(frequency, 1)
+
+
+@registry.misc("semicrf.patience.v1")
+def patience(eval_frequency: int) -> int:
+    """Four evaluations with no gain end the run, which spares a small corpus most of its steps."""
+    return max(4 * eval_frequency, 1000)
