@@ -47,7 +47,7 @@ def compare(
     srsly.write_json(output / "results.json", results)
     rows = [_row(key, value, results[ours.name][key]) for key, value in results[peer.name].items()]
     header = ("Test set", *results, "Ours against ner")
-    print(table([row for row in rows if "nan" not in row], header=header, divider=True, max_col=50))
+    print(table(rows, header=header, divider=True, max_col=50))
 
 
 def _row(measure: str, peer: float, ours: float) -> tuple[str, ...]:

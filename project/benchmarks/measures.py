@@ -20,9 +20,10 @@ def accuracy(model: Path, test: Path) -> dict[str, float]:
     gold = read_gold(nlp, test)
     sentences = sentences_of(gold)
     predicted = list(nlp.pipe(map(tokenized, gold)))
-    return {
-        "F1, corpus's tokens and sentences": _f1(predicted, gold),
-        f"F1 of those over {LONG} tokens": _f1(predicted, gold, longer_than=LONG),
+    scores = {"F1, corpus's tokens and sentences": _f1(predicted, gold)}
+    if any(len(span) > LONG for doc in gold for span in doc.ents):
+        scores[f"F1 of those over {LONG} tokens"] = _f1(predicted, gold, longer_than=LONG)
+    return scores | {
         "F1, raw text": _f1(nlp.pipe(doc.text for doc in gold), gold),
         "F1, one sentence a Doc": _f1(nlp.pipe(map(tokenized, sentences)), sentences),
     }
@@ -39,7 +40,7 @@ def _f1(predicted: Iterable[Doc], gold: list[Doc], longer_than: int = 0) -> floa
         }
         for docs in (predicted, gold)
     )
-    return 200 * len(found & wanted) / (len(found) + len(wanted)) if wanted else float("nan")
+    return 200 * len(found & wanted) / (len(found) + len(wanted))
 
 
 def _in_batches(nlp: Language, inputs: list[Any]) -> object:

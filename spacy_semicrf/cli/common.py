@@ -1,16 +1,13 @@
 """Options and behaviour that the commands share."""
 
 import os
-from enum import Enum
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 from spacy.util import get_lang_class
 
-
-class Task(str, Enum):
-    ner = "ner"
+from ..tasks import Task
 
 
 def _language_code(lang: str) -> str:

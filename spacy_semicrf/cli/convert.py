@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .common import LangOption, Task, TaskOption, fail, write_whole
+from ..tasks import Task
+from .common import LangOption, TaskOption, fail, write_whole
 
 
 def convert(
@@ -39,6 +40,7 @@ def convert(
     try:
         corpus = read_columns(
             input_path,
+            task=task,
             encoding=encoding,
             token_column=token_column,
             tag_column=tag_column,
@@ -47,7 +49,7 @@ def convert(
     except CorpusError as error:
         fail(str(error))
     documents = corpus.documents
-    write_whole(output_path, to_docbin(documents, lang).to_bytes())
+    write_whole(output_path, to_docbin(documents, task, lang).to_bytes())
 
     labels = Counter(span.label for document in documents for span in document.spans)
     typer.echo(

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .common import LangOption, Task, TaskOption, fail, write_whole
+from ..tasks import Task
+from .common import LangOption, TaskOption, fail, write_whole
 
 
 class Preset(str, Enum):
@@ -25,7 +26,7 @@ def init(
 
     if config_path.exists() and not force:
         fail(f"{config_path} exists already. Choose another name, or pass --force to replace it.")
-    write_whole(config_path, render_config(lang=lang).encode("utf-8"))
+    write_whole(config_path, render_config(task=task, lang=lang).encode("utf-8"))
     typer.echo(
         f"Wrote {config_path}. Train with:\n  python -m spacy train {config_path} "
         "--output output --paths.train train.spacy --paths.dev dev.spacy"

@@ -9,6 +9,7 @@ from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
+from ..tasks import Task
 from .lines import read_lines
 from .records import CorpusError, Document
 from .tags import BrokenTagsError, Scheme, decode_tags, detect_scheme, parse_tag
@@ -48,6 +49,7 @@ class _Sentence:
 def read_columns(
     path: Path,
     *,
+    task: Task = Task.ner,
     encoding: str = "utf-8",
     token_column: int | None = None,
     tag_column: int | None = None,
@@ -60,7 +62,7 @@ def read_columns(
     """
     lines = read_lines(path, encoding)
     head = list(islice(lines, _LINES_THAT_SHOW_THE_LAYOUT))
-    layout = _find_layout(path, [line for _, line in head], token_column, tag_column)
+    layout = _find_layout(path, [line for _, line in head], task, token_column, tag_column)
     sentences = list(_read_sentences(path, chain(head, lines), layout))
     scheme = detect_scheme(sentence.tags for sentence in sentences)
     has_documents = any(sentence.starts_document for sentence in sentences)
@@ -94,7 +96,7 @@ def _split(line: str, width: int | None = None) -> list[str]:
 
 
 def _find_layout(
-    path: Path, lines: list[str], token_column: int | None, tag_column: int | None
+    path: Path, lines: list[str], task: Task, token_column: int | None, tag_column: int | None
 ) -> Layout:
     rows = [_split(line) for line in lines if not line.startswith("#")]
     rows = [row for row in rows if row and "-DOCSTART-" not in row]
@@ -121,7 +123,7 @@ def _find_layout(
             "not UTF-8.",
         )
     else:
-        tag = _choose_tag_column(path, columns, tagged)
+        tag = _choose_tag_column(path, columns, tagged, task)
     if token_column:
         return Layout(width, token_column - 1, tag)
     words = [
@@ -136,13 +138,16 @@ def _find_layout(
     return Layout(width, (varied or words)[0], tag)
 
 
-def _choose_tag_column(path: Path, columns: list[tuple[str, ...]], tagged: list[int]) -> int:
+def _choose_tag_column(
+    path: Path, columns: list[tuple[str, ...]], tagged: list[int], task: Task
+) -> int:
     # CoNLL-2003 has syntactic chunks before its entities.
-    entities = [i for i in tagged if not {"B-NP", "I-NP"} & set(columns[i])] or tagged
-    if len(entities) > 1:
-        numbers = " and ".join(str(i + 1) for i in entities)
+    chunks = [i for i in tagged if {"B-NP", "I-NP"} & set(columns[i])]
+    fitting = (chunks if task is Task.chunk else [i for i in tagged if i not in chunks]) or tagged
+    if len(fitting) > 1:
+        numbers = " and ".join(str(i + 1) for i in fitting)
         raise CorpusError(path, None, f"columns {numbers} hold tags. Choose with --tag-column.")
-    return entities[0]
+    return fitting[0]
 
 
 def _read_sentences(

@@ -9,12 +9,13 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..languages import UNSPACED_LANGUAGES
+from ..tasks import CHUNKS_KEY, Task
 from .records import Document
 
 _LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]{2}")
 
 
-def to_docbin(documents: Iterable[Document], lang: str) -> DocBin:
+def to_docbin(documents: Iterable[Document], task: Task, lang: str) -> DocBin:
     vocab = Vocab()
     docbin = DocBin(attrs=["ORTH", "SENT_START", "ENT_IOB", "ENT_TYPE"])
     for document in documents:
@@ -24,7 +25,11 @@ def to_docbin(documents: Iterable[Document], lang: str) -> DocBin:
         starts = np.full(len(doc), -1, dtype=np.int64)
         starts[document.sentence_starts] = 1
         doc.from_array(["SENT_START"], starts.view(np.uint64))
-        doc.set_ents([Span(doc, *span) for span in document.spans])
+        spans = [Span(doc, *span) for span in document.spans]
+        if task is Task.chunk:
+            doc.spans[CHUNKS_KEY] = spans
+        else:
+            doc.set_ents(spans)
         docbin.add(doc)
     return docbin
 

@@ -22,6 +22,9 @@ from ..models.tokens import Tokens
 from ..nn.encoder import TOKENS_AT_ONCE
 from .gold import OUTSIDE, Annotation, align, to_segmentation, with_gold_sentences
 
+# The share of training Docs given the reference's sentences. Users' Docs come both ways.
+_SHOWN_SENTENCES = 0.7
+
 
 class SemiCRFPipe(TrainablePipe):
     """In the lattice, label 0 is outside, and label i is `labels[i - 1]`."""
@@ -96,8 +99,10 @@ class SemiCRFPipe(TrainablePipe):
             self.add_label(label)
         docs = [example.predicted for example in examples]
         if self.model.get_ref("tok2vec").attrs.get("reads_sentences"):
-            # Users' Docs come both with and without sentence boundaries.
-            docs = [with_gold_sentences(eg) if random.random() < 0.5 else eg.x for eg in examples]
+            docs = [
+                with_gold_sentences(eg) if random.random() < _SHOWN_SENTENCES else eg.x
+                for eg in examples
+            ]
         set_dropout_rate(self.model, drop)
         scores, backprop = self.model.begin_update(docs)
         loss, graph = self.get_loss(examples, scores)
