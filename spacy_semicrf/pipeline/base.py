@@ -23,7 +23,7 @@ from ..nn.encoder import TOKENS_AT_ONCE
 from .gold import OUTSIDE, Annotation, align, to_segmentation, with_gold_sentences
 
 # The share of training Docs given the reference's sentences. Users' Docs come both ways.
-_SHOWN_SENTENCES = 0.7
+_SHOWN_SENTENCES = 0.5
 
 
 class SemiCRFPipe(TrainablePipe):
