@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import spacy
 import torch
@@ -7,7 +9,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.helpers")
+# Here and in the commands that tests start, so that a busy machine does not stall them.
 torch.set_num_threads(1)
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")

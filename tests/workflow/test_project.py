@@ -17,14 +17,14 @@ def checkout(tmp_path):
 
 
 def run_project(checkout, name, overrides):
-    arguments = ("project", "run", name, checkout, "--vars.overrides", overrides)
+    arguments = ("project", "run", name, checkout, f"--vars.overrides={overrides}")
     return python("-m", "spacy", *arguments)
 
 
 def test_the_workflow_ends_in_a_wheel_that_loads(checkout):
-    output = run_project(checkout, "all", " --training.max_steps 500 --training.eval_frequency 500")
-    assert "LOC         Paris" in output
-    assert srsly.read_json(checkout / "work/sample/metrics.json")["ents_f"] > 0.3
+    output = run_project(checkout, "all", "--training.max_steps 500 --training.eval_frequency 500")
+    assert output.split("at the Sorbonne.")[-1].split()[:3] == ["PER", "Marie", "Curie"]
+    assert srsly.read_json(checkout / "work/sample/metrics.json")["ents_f"] > 0.5
 
     (wheel,) = (checkout / "work/sample/dist").glob("*.whl")
     site = checkout / "site"
@@ -37,7 +37,7 @@ def test_the_workflow_ends_in_a_wheel_that_loads(checkout):
 
 def test_the_benchmark_measures_both(checkout):
     output = run_project(
-        checkout, "benchmark", " --training.max_steps 40 --training.eval_frequency 40"
+        checkout, "benchmark", "--training.max_steps 40 --training.eval_frequency 40"
     )
     results = srsly.read_json(checkout / "work/sample/benchmark/results.json")
     assert list(results) == ["ner", "semicrf_ner"]
