@@ -10,7 +10,7 @@ vars:
   # A corpus's files are read from <data_dir>/<corpus>/, and downloaded to there if absent.
   data_dir: "work/data"
   preset: "fast"
-  # More options for `spacy train`, such as "--training.max_steps 500"
+  # More options for `spacy train`, with a leading space: " --training.max_steps 500"
   overrides: ""
   version: "0.1.0"
 

@@ -17,7 +17,7 @@ def checkout(tmp_path):
 
 
 def run_project(checkout, name, overrides):
-    arguments = ("project", "run", name, checkout, f"--vars.overrides={overrides}")
+    arguments = ("project", "run", name, checkout, "--vars.overrides", f" {overrides}")
     return python("-m", "spacy", *arguments)
 
 
