@@ -1,4 +1,4 @@
-"""Timed runs of `spacy train`, on one thread."""
+"""Timed training runs, on one thread."""
 
 import hashlib
 import os
@@ -14,20 +14,24 @@ import srsly
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
+def run_python(*arguments: object) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, env=os.environ | ONE_THREAD)
+
+
 def run_spacy(*arguments: object) -> None:
-    command = [sys.executable, "-m", "spacy", *map(str, arguments)]
-    subprocess.run(command, check=True, env=os.environ | ONE_THREAD)
+    run_python("-m", "spacy", *arguments)
 
 
-def train(folder: Path, corpus: Path, *, resume: bool, overrides: Sequence[str] = ()) -> float:
-    """Train `folder/config.cfg` into `folder`, and return the whole command's seconds.
+def timed_run(
+    folder: Path, arguments: Sequence[object], *, inputs: Sequence[Path], resume: bool
+) -> float:
+    """Run Python with these arguments, and return its seconds.
 
-    With `resume`, a finished run of the same config on the same data is not repeated.
+    With `resume`, a run that finished with the same arguments and inputs is not repeated.
     """
-    config, record = folder / "config.cfg", folder / "run.json"
-    data = (corpus / "train.spacy", corpus / "dev.spacy")
-    digest = hashlib.sha256(" ".join([spacy.about.__version__, *overrides]).encode())
-    for path in (config, *data):
+    record = folder / "run.json"
+    digest = hashlib.sha256(" ".join([spacy.about.__version__, *map(str, arguments)]).encode())
+    for path in inputs:
         digest.update(path.read_bytes())
     if resume and record.exists():
         earlier = srsly.read_json(record)
@@ -35,8 +39,22 @@ def train(folder: Path, corpus: Path, *, resume: bool, overrides: Sequence[str] 
             return float(earlier["seconds"])
     record.unlink(missing_ok=True)
     started = time.perf_counter()
-    paths = ("--paths.train", data[0], "--paths.dev", data[1])
-    run_spacy("train", config, "--output", folder, *paths, *overrides)
+    run_python(*arguments)
     seconds = time.perf_counter() - started
     srsly.write_json(record, {"inputs": digest.hexdigest(), "seconds": seconds})
     return seconds
+
+
+def train(folder: Path, corpus: Path, *, resume: bool, overrides: Sequence[str] = ()) -> float:
+    """`spacy train` on `folder/config.cfg`, into `folder`."""
+    config, data = folder / "config.cfg", (corpus / "train.spacy", corpus / "dev.spacy")
+    paths = ("--paths.train", data[0], "--paths.dev", data[1])
+    arguments = ("-m", "spacy", "train", config, "--output", folder, *paths, *overrides)
+    return timed_run(folder, arguments, inputs=(config, *data), resume=resume)
+
+
+def train_pkuseg(folder: Path) -> float:
+    """With its defaults, on `folder/train.txt` and `folder/dev.txt`, into `folder/model`."""
+    data = (folder / "train.txt", folder / "dev.txt")
+    program = "import sys, spacy_pkuseg; spacy_pkuseg.train(*sys.argv[1:])"
+    return timed_run(folder, ("-c", program, *data, folder / "model"), inputs=data, resume=True)
