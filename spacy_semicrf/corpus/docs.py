@@ -1,42 +1,58 @@
 """From records to spaCy's Docs."""
 
-import re
-from collections.abc import Iterable
-from itertools import pairwise
-
 import numpy as np
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from ..languages import UNSPACED_LANGUAGES
 from ..tasks import CHUNKS_KEY, Task
+from .options import Options
+from .progress import with_progress
 from .records import Document
 
-_LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]{2}")
+COMPLETE_LABELS_KEY = "semicrf_complete_labels"
+INCORRECT_SPANS_KEY = "incorrect_spans"
 
 
-def to_docbin(documents: Iterable[Document], task: Task, lang: str) -> DocBin:
+def to_docbin(documents: list[Document], options: Options) -> DocBin:
     vocab = Vocab()
-    docbin = DocBin(attrs=["ORTH", "SENT_START", "ENT_IOB", "ENT_TYPE"])
-    for document in documents:
-        # Left unknown, spaces tell spaCy to train on the corpus's own tokens.
-        spaces = _spaces_in_unspaced_text(document.words) if lang in UNSPACED_LANGUAGES else None
-        doc = Doc(vocab, words=document.words, spaces=spaces)
-        starts = np.full(len(doc), -1, dtype=np.int64)
-        starts[document.sentence_starts] = 1
-        doc.from_array(["SENT_START"], starts.view(np.uint64))
-        spans = [Span(doc, *span) for span in document.spans]
-        if task is Task.chunk:
-            doc.spans[CHUNKS_KEY] = spans
-        else:
-            doc.set_ents(spans)
-        docbin.add(doc)
+    docbin = DocBin(
+        attrs=["ORTH", "TAG", "SENT_START", "ENT_IOB", "ENT_TYPE"],
+        store_user_data=bool(options.complete_labels),
+    )
+    for document in with_progress(documents, "Writing", "Docs"):
+        docbin.add(_to_doc(vocab, document, options))
     return docbin
 
 
-def _spaces_in_unspaced_text(words: list[str]) -> list[bool]:
-    """Only Latin words are parted by spaces; single letters spell one word."""
-    return [
-        len(left) + len(right) > 2 and bool(_LATIN.fullmatch(left[-1] + right[0]))
-        for left, right in pairwise(words)
-    ] + [False]
+def _to_doc(vocab: Vocab, document: Document, options: Options) -> Doc:
+    # Left unknown, spaces tell spaCy to train on the corpus's own tokens.
+    doc = Doc(vocab, words=document.words, spaces=document.spaces)
+    values = np.zeros((len(doc), 2), dtype=np.uint64)
+    starts = values.view(np.int64)[:, 0]
+    starts[:] = -1 if document.has_all_sentence_starts else 0
+    starts[document.sentence_starts] = 1
+    if document.pos:
+        values[:, 1] = [vocab.strings.add(tag) for tag in document.pos]
+    doc.from_array(["SENT_START", "TAG"], values)
+
+    spans = [Span(doc, *span) for span in document.spans]
+    if options.task is Task.chunk:
+        doc.spans[CHUNKS_KEY] = spans
+    elif options.task is Task.ner:
+        doc.set_ents(spans, missing=_unannotated_tokens(doc, document))
+    if document.rejected:
+        doc.spans[INCORRECT_SPANS_KEY] = [Span(doc, *span) for span in document.rejected]
+    if options.complete_labels:
+        doc.user_data[COMPLETE_LABELS_KEY] = list(options.complete_labels)
+    return doc
+
+
+def _unannotated_tokens(doc: Doc, document: Document) -> list[Span]:
+    if not document.unannotated:
+        return []
+    unannotated = np.zeros(len(doc), dtype=bool)
+    for start, end, _ in document.unannotated:
+        unannotated[start:end] = True
+    for start, end, _ in document.spans:
+        unannotated[start:end] = False
+    return [doc[i : i + 1] for i in np.flatnonzero(unannotated).tolist()]

@@ -14,23 +14,23 @@ class CorpusError(ValueError):
 
 
 class LabelledSpan(NamedTuple):
-    """Half-open token offsets and a label."""
+    """Half-open offsets and a label."""
 
     start: int
     end: int
     label: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Document:
-    words: list[str] = field(default_factory=list)
-    sentence_starts: list[int] = field(default_factory=list)
+    words: list[str]
     spans: list[LabelledSpan] = field(default_factory=list)
-
-    def add_sentence(self, words: list[str], spans: list[LabelledSpan]) -> None:
-        offset = len(self.words)
-        self.sentence_starts.append(offset)
-        self.words.extend(words)
-        self.spans.extend(
-            LabelledSpan(start + offset, end + offset, label) for start, end, label in spans
-        )
+    # None where the file does not record the spacing.
+    spaces: list[bool] | None = None
+    pos: list[str] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    # False if more sentences may start in between, as in a paragraph.
+    has_all_sentence_starts: bool = True
+    # Where nobody has said whether there is a span.
+    unannotated: list[LabelledSpan] = field(default_factory=list)
+    rejected: list[LabelledSpan] = field(default_factory=list)

@@ -10,6 +10,10 @@ from .records import LabelledSpan
 _TAG = re.compile(r"([BIESLUM])[-_](\S.*)")
 _AS_BIOES = {"L": "E", "U": "S", "M": "I"}
 
+# A role (one of BIOES) and a label.
+Tag = tuple[str, str]
+OUTSIDE: Tag = ("O", "")
+
 
 class Scheme(Enum):
     IOB1 = "IOB1"
@@ -24,15 +28,20 @@ class BrokenTagsError(ValueError):
 
 
 @lru_cache(maxsize=4096)
-def parse_tag(tag: str) -> tuple[str, str] | None:
-    """The role (one of BIOES) and the label, or None if this is not a tag."""
+def parse_tag(tag: str) -> Tag | None:
     if tag == "O":
-        return "O", ""
+        return OUTSIDE
     match = _TAG.fullmatch(tag)
     return (_AS_BIOES.get(match[1], match[1]), match[2]) if match else None
 
 
-def detect_scheme(sentences: Iterable[Sequence[tuple[str, str]]]) -> Scheme:
+@lru_cache(maxsize=4096)
+def parse_word_tag(tag: str) -> Tag | None:
+    """A character's place in its word: B, M, E, S or I, with or without a label."""
+    return parse_tag(f"{tag}-word" if len(tag) == 1 else tag)
+
+
+def detect_scheme(sentences: Iterable[Sequence[Tag]]) -> Scheme:
     """The scheme that most spans follow, so that a stray tag is reported, not obeyed."""
     opened_by = dict.fromkeys("BIES", 0)
     closed = 0
@@ -48,11 +57,11 @@ def detect_scheme(sentences: Iterable[Sequence[tuple[str, str]]]) -> Scheme:
     return Scheme.IOB1 if opened_by["I"] > opened_by["B"] else Scheme.BIO
 
 
-def decode_tags(tags: Sequence[tuple[str, str]], scheme: Scheme | None) -> list[LabelledSpan]:
+def decode_tags(tags: Sequence[Tag], scheme: Scheme | None) -> list[LabelledSpan]:
     """The spans of one sentence. With no scheme, any sequence is read, as by conlleval."""
     spans = []
     start, open_label = 0, ""
-    for index, (role, label) in enumerate([*tags, ("O", "")]):
+    for index, (role, label) in enumerate([*tags, OUTSIDE]):
         continues = role in "IE" and label == open_label
         if open_label and not continues:
             if scheme is Scheme.BIOES:

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_semicrf.corpus.columns import read_columns
+from spacy_semicrf.corpus.formats import read_corpus
+from spacy_semicrf.corpus.options import Options
 from spacy_semicrf.corpus.records import CorpusError
+from spacy_semicrf.corpus.source import Source
 
 from ..helpers import entities, read_docs, semicrf
 
@@ -150,7 +152,7 @@ def test_spans_come_back_from_every_scheme(tmp_path_factory, segments, letters):
     path.write_text("".join(f"word {tag}\n" for tag in write_tags(segments, letters)))
     bounds = [sum(length for length, _ in segments[:i]) for i in range(len(segments) + 1)]
     spans = [(*span, label) for span, (_, label) in zip(pairwise(bounds), segments, strict=True)]
-    assert read_columns(path).documents[0].spans == [span for span in spans if span[2]]
+    assert read_corpus(Source(path, Options()))[0].spans == [span for span in spans if span[2]]
 
 
 @settings(max_examples=500)
@@ -159,7 +161,7 @@ def test_any_lines_give_tokens_or_our_own_error(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "any.conll"
     path.write_bytes("".join(pieces).encode())
     try:
-        documents = read_columns(path).documents
+        documents = read_corpus(Source(path, Options()))
     except CorpusError as error:
         assert "any.conll" in str(error)
     else:

@@ -1,0 +1,47 @@
+"""Files with a token a line: their sentences' lines, and the comments that matter."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from .lines import read_lines
+from .progress import with_progress
+from .source import Source
+
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
+_TEXT = re.compile(r"#\s*text\s*=(.*)")
+
+
+@dataclass
+class Block:
+    starts_document: bool = False
+    text: str | None = None
+    rows: list[tuple[int, str]] = field(default_factory=list)
+
+
+def marks_document(line: str) -> bool:
+    return bool(_NEW_DOCUMENT.match(line)) or (
+        "-DOCSTART-" in line and "-DOCSTART-" in line.split()
+    )
+
+
+def numbered_lines(source: Source) -> Iterable[tuple[int, str]]:
+    return with_progress(read_lines(source.path, source.options.encoding), "Reading", "lines")
+
+
+def read_blocks(source: Source, is_comment: Callable[[str], bool]) -> Iterator[Block]:
+    """`is_comment` is asked about the lines before a sentence's first token."""
+    block = Block()
+    for number, line in numbered_lines(source):
+        starts_document = marks_document(line)
+        if starts_document or not line.strip():
+            if block.rows:
+                yield block
+                block = Block()
+            block.starts_document |= starts_document
+        elif block.rows or not is_comment(line):
+            block.rows.append((number, line))
+        elif match := _TEXT.match(line):
+            block.text = match[1]
+    if block.rows:
+        yield block

@@ -1,0 +1,163 @@
+"""CoNLL-U, with spans' tags in MISC (as `NE=B-PER`) or in a column of their own."""
+
+import re
+from sys import intern
+from typing import NamedTuple
+
+from ..tasks import Task
+from .alignment import Aligner
+from .blocks import Block, read_blocks
+from .layout import named_column, sample_rows, split_cells, to_columns
+from .records import Document
+from .sentences import Sentence, decode_spans, to_documents
+from .source import Place, Source
+from .tags import OUTSIDE, Tag, parse_tag
+
+WIDTH = 10
+# A word's number, a multiword token's range, or an empty node's decimal.
+ROW_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|(\.[0-9]+))?")
+_FORM, _UPOS, _XPOS, _MISC = 1, 3, 4, 9
+_TAG_IN_MISC = {
+    Task.ner: re.compile(
+        r"(?i)(?:^|\|)(?:(?:ner?|name|entity)=|(?=[BIESLU]-[^=|]+(?:$|\|)))([^|]+)"
+    ),
+    Task.chunk: re.compile(r"(?i)(?:^|\|)chunk=([^|]+)"),
+}
+
+
+class _MultiwordToken(NamedTuple):
+    start: int
+    end: int
+    form: str
+    has_space: bool
+
+
+def read_conllu(source: Source, first_lines: list[str]) -> list[Document]:
+    reader = _SentenceReader(source, first_lines)
+    read = list(map(reader.read, read_blocks(source, lambda line: line.startswith("#"))))
+    read = [(sentence, tokens) for sentence, tokens in read if sentence.words]
+    sentences = [sentence for sentence, _ in read]
+    found = "words"
+    if source.options.task is not Task.segment:
+        if not reader.has_tags:
+            example = "Chunk=B-NP" if source.options.task is Task.chunk else "NE=B-PER"
+            raise source.error(
+                None,
+                f"it is CoNLL-U with no tags such as {example} in MISC. Name their column with "
+                "--tag-column, or pass --task segment to learn its words.",
+            )
+        where = "MISC" if reader.tag is None else f"column {reader.tag + 1}"
+        found = f"{decode_spans(source, sentences).value} tags from {where}"
+    for sentence, tokens in read:
+        if tokens:
+            _restore_written_forms(source, sentence, tokens)
+    source.findings.append(f"Read CoNLL-U: {found}.")
+    if reader.pos is not None:
+        name = {_XPOS: "XPOS", _UPOS: "UPOS"}.get(reader.pos, f"column {reader.pos + 1}")
+        source.findings.append(f"Kept parts of speech from {name} as token.tag_.")
+    return to_documents(source, sentences)
+
+
+class _SentenceReader:
+    def __init__(self, source: Source, first_lines: list[str]) -> None:
+        options = source.options
+        rows = [row for row in sample_rows(first_lines) if len(row) >= WIDTH]
+        columns = to_columns(rows or [["_"] * WIDTH])
+        self.source = source
+        self.width = len(columns)
+        self.tag = named_column(source, "--tag-column", options.tag_column, self.width)
+        self.pos = named_column(source, "--pos-column", options.pos_column, self.width)
+        if self.tag is None:
+            own_columns = range(_MISC, self.width)
+            self.tag = next((i for i in own_columns if all(map(_is_tag, columns[i]))), None)
+            if self.tag is not None and set(columns[self.tag]) == {"_"}:
+                self.tag = None
+        if options.pos_column is None:
+            self.pos = next((i for i in (_XPOS, _UPOS) if set(columns[i]) != {"_"}), None)
+        self.has_tags = False
+
+    def read(self, block: Block) -> tuple[Sentence, list[_MultiwordToken]]:
+        spaces: list[bool] = []
+        sentence = Sentence([], [], block.starts_document, text=block.text, spaces=spaces)
+        tokens = []
+        for number, line in block.rows:
+            cells = split_cells(line, self.width)
+            row_id = ROW_ID.fullmatch(cells[0])
+            if len(cells) != self.width or not row_id or not cells[_FORM]:
+                raise self.source.error(
+                    Place(number),
+                    f"{line[:60]!r} is not a CoNLL-U row. Give it a number, a word and "
+                    f"{self.width - 2} more columns, with tabs between them and _ in empty ones.",
+                )
+            first, last, is_empty_node = row_id.groups()
+            has_space = "SpaceAfter=No" not in cells[_MISC]
+            if is_empty_node:
+                self.source.note_repair(Place(number), "Empty nodes skipped")
+            elif int(first) != len(sentence.words) + 1:
+                raise self.source.error(
+                    Place(number),
+                    f"word {len(sentence.words) + 1} should come here, not {first}. Number each "
+                    "sentence's words from 1, and put a blank line after it.",
+                )
+            elif last:
+                tokens.append(_MultiwordToken(int(first) - 1, int(last), cells[_FORM], has_space))
+            else:
+                sentence.lines.append(number)
+                sentence.words.append(intern(cells[_FORM]))
+                spaces.append(has_space)
+                if self.pos is not None:
+                    sentence.pos.append("" if cells[self.pos] == "_" else intern(cells[self.pos]))
+                if self.source.options.task is not Task.segment:
+                    sentence.tags.append(self._read_tag(number, cells))
+        return sentence, tokens
+
+    def _read_tag(self, line: int, cells: list[str]) -> Tag:
+        if self.tag not in (None, _MISC) or (self.tag and _is_tag(cells[_MISC])):
+            written = cells[self.tag or _MISC]
+        else:
+            match = _TAG_IN_MISC[self.source.options.task].search(cells[_MISC])
+            written = match[1] if match else "_"
+        if written == "_":
+            return OUTSIDE
+        tag = parse_tag(written)
+        if not tag:
+            raise self.source.error(
+                Place(line),
+                f"{written[:60]!r} is not a tag. Write O, or a prefix and a label as in B-PER.",
+            )
+        self.has_tags = True
+        return tag
+
+
+def _is_tag(cell: str) -> bool:
+    return cell == "_" or ("|" not in cell and bool(parse_tag(cell)))
+
+
+def _restore_written_forms(
+    source: Source, sentence: Sentence, multiword_tokens: list[_MultiwordToken]
+) -> None:
+    """Words that spell their token (do, n't) stay apart. Others (de, le) become it (du)."""
+    words, spaces = list(sentence.words), list(sentence.spaces or ())
+    absorbed: set[int] = set()
+    previous_end = 0
+    for start, end, form, has_space in multiword_tokens:
+        if not previous_end <= start < end <= len(words):
+            raise source.error(
+                sentence.place(start),
+                f"the multiword token {form!r} lacks words of its own. Correct its range.",
+            )
+        previous_end = end
+        spaces[start:end] = [False] * (end - start - 1) + [has_space]
+        if "".join(words[start:end]) != form:
+            words[start] = form
+            absorbed.update(range(start + 1, end))
+    starts = [i for i in range(len(words)) if i not in absorbed]
+    ends = [*starts[1:], len(words)]
+    sentence.words = [words[start] for start in starts]
+    sentence.spaces = [spaces[end - 1] for end in ends]
+    if sentence.pos:
+        parts = (sentence.pos[start:end] for start, end in zip(starts, ends, strict=True))
+        sentence.pos = ["_".join(filter(None, part)) for part in parts]
+    aligner = Aligner(source, sentence.place(), sentence.words, starts, ends)
+    spans, sentence.unannotated = aligner.align(sentence.spans)
+    sentence.spans = aligner.without_overlaps(spans)

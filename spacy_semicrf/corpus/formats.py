@@ -1,0 +1,96 @@
+"""Telling a file's format from its content, and reading it."""
+
+import re
+
+from ..tasks import Task
+from . import conllu
+from .columns import read_columns
+from .layout import is_annotation, sample_rows, to_columns
+from .lines import read_text
+from .options import Format
+from .records import Document
+from .source import Source
+from .words import read_words
+
+_CHARACTERS_THAT_SHOW_THE_FORMAT = 200_000
+# Fewer rows or words than this may be alike by chance.
+_TELLING_NUMBER = 20
+_LONGEST_USUAL_WORD = 5
+_JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*"|\]\s*$)')
+_WORD_WITH_POS = re.compile(r".+[/_][A-Za-z]{1,5}")
+
+
+def read_corpus(source: Source) -> list[Document]:
+    options = source.options
+    start = read_text(source.path, options.encoding, _CHARACTERS_THAT_SHOW_THE_FORMAT)
+    if "\0" in start:
+        raise source.error(None, "it is not plain text. If it is UTF-16, pass --encoding utf-16.")
+    lines = start.split("\n")
+    file_format = options.format or _detect_format(source, start, lines)
+    if not start.strip():
+        documents = []
+    elif file_format is Format.conllu:
+        documents = conllu.read_conllu(source, lines)
+    elif file_format is Format.columns:
+        documents = read_columns(source, lines)
+    else:
+        documents = read_words(source)
+    if not documents:
+        raise source.error(None, "it has no tokens. Give a file with annotated text.")
+    if options.task is Task.segment and not options.format:
+        _check_that_tokens_are_words(source, documents)
+    return documents
+
+
+def _detect_format(source: Source, start: str, lines: list[str]) -> Format:
+    options = source.options
+    if _JSON_START.match(start):
+        return Format.json
+    rows = sample_rows(lines)
+    if not rows:
+        return Format.columns
+    columns = to_columns(rows)
+    is_table = len(columns[0]) >= 0.8 * len(rows)
+    if (
+        is_table
+        and len(columns) >= conllu.WIDTH
+        and not options.token_column
+        and all(map(conllu.ROW_ID.fullmatch, columns[0]))
+        and columns[0][0].partition("-")[0] == "1"
+    ):
+        return Format.conllu
+    if options.task is not Task.segment or options.token_column or options.tag_column:
+        return Format.columns
+    if is_table and len(columns) > 1 and len(rows) > 1 and any(map(is_annotation, columns)):
+        return Format.columns
+    if all(len(cell.split()) < 2 for cell in columns[0]) and is_table and len(columns) == 1:
+        is_short = sum(map(len, columns[0])) <= _LONGEST_USUAL_WORD * len(rows)
+        if is_short and re.search(r"\S\s*?\n[^\S\n]*\n\s*\S", start[:20_000]):
+            return Format.columns
+        raise source.error(
+            None,
+            "its lines have no spaces between words. Put them in; or pass --format columns if "
+            "it has a word a line, or --format words if each line is to be a Doc of one word.",
+        )
+    if is_table and len(columns) > 1 and len(rows) >= _TELLING_NUMBER:
+        raise source.error(
+            None,
+            f"nearly every line has {len(columns)} parts, which may be columns or words. "
+            "Pass --format columns or --format words.",
+        )
+    return Format.words
+
+
+def _check_that_tokens_are_words(source: Source, documents: list[Document]) -> None:
+    words = [word for document in documents[:1000] for word in document.words]
+    if len(words) < _TELLING_NUMBER:
+        return
+    if all(len(word) == 1 for word in words):
+        problem = "every token is one character, so it does not show where words end"
+    elif 2 * sum(bool(_WORD_WITH_POS.fullmatch(word)) for word in words) > len(words):
+        problem = f"its words have tags attached, as in {words[0][:60]!r}"
+    else:
+        return
+    raise source.error(
+        None, f"{problem}. Give a file of plain words, or name its --format to read it as it is."
+    )

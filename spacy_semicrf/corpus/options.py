@@ -1,0 +1,53 @@
+"""What a user can say about a file. The command line imports this, so it stays light."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from ..languages import UNSPACED_LANGUAGES
+from ..tasks import Task
+
+
+class Format(str, Enum):
+    columns = "columns"
+    conllu = "conllu"
+    words = "words"
+    json = "json"
+
+
+class Overlaps(str, Enum):
+    longest = "longest"
+    shortest = "shortest"
+
+
+class Misaligned(str, Enum):
+    expand = "expand"
+    drop = "drop"
+
+
+class Answers(str, Enum):
+    accepted = "accepted"
+    binary = "binary"
+
+
+@dataclass(frozen=True)
+class Options:
+    """Columns count from 1. None means that the file must make it plain."""
+
+    task: Task = Task.ner
+    lang: str = "en"
+    encoding: str = "utf-8"
+    format: Format | None = None
+    token_column: int | None = None
+    tag_column: int | None = None
+    pos_column: int | None = None
+    tag_names: tuple[str, ...] = ()
+    complete_labels: tuple[str, ...] = ()
+    lenient: bool = False
+    overlaps: Overlaps | None = None
+    misaligned: Misaligned | None = None
+    answers: Answers | None = None
+
+    @property
+    def unspaced(self) -> bool:
+        """Whether the model will meet text with no spaces between its tokens."""
+        return self.task is Task.segment or self.lang in UNSPACED_LANGUAGES

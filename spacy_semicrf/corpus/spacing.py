@@ -1,0 +1,32 @@
+"""Which tokens have a space after them."""
+
+import re
+from itertools import pairwise
+
+from ..tasks import Task
+
+_TWO_LATIN_LETTERS = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]{2}")
+_WHITESPACE = re.compile(r"\s*")
+
+
+def spaces_in_text(words: list[str], text: str) -> list[bool] | None:
+    """The spacing that `text` gives the words, or None if they do not spell it."""
+    spaces, position, text = [], 0, text.strip()
+    for word in words:
+        if not text.startswith(word, position):
+            return None
+        end = position + len(word)
+        position = _WHITESPACE.match(text, end).end()  # type: ignore[union-attr]
+        spaces.append(position > end)
+    return spaces if position == len(text) else None
+
+
+def spaces_in_unspaced_text(words: list[str], task: Task) -> list[bool]:
+    """Only Latin words are parted by spaces."""
+    # Unless the tokens are known to be words, single letters spell one word.
+    shortest_pair = 2 if task is Task.segment else 3
+    return [
+        bool(_TWO_LATIN_LETTERS.fullmatch(left[-1] + right[0]))
+        and len(left) + len(right) >= shortest_pair
+        for left, right in pairwise(words)
+    ] + [False]
