@@ -1,11 +1,22 @@
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..corpus.options import Format, Misaligned, Options, Overlaps
+from ..corpus.options import Annotation, Answers, Format, Misaligned, Options, Overlaps
 from ..tasks import Task
 from .common import LangOption, TaskOption, fail, write_whole
+
+_DEFAULT_DEV_SHARE = 0.1
+
+
+def _option(panel: str, description: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=description, rich_help_panel=panel, **settings)
+
+
+_LAYOUT = "Where the file does not make it plain"
+_FAULTS = "What to do with faulty annotation, which is otherwise refused"
 
 
 def convert(
@@ -18,43 +29,59 @@ def convert(
     task: TaskOption = Task.ner,
     lang: LangOption = "en",
     encoding: Annotated[str, typer.Option(help="The input's text encoding.")] = "utf-8",
-    file_format: Annotated[
-        Format | None, typer.Option("--format", help="The input's format. Found if not given.")
+    dev: Annotated[
+        Path | None, typer.Option(help="Move some documents to this .spacy file.", dir_okay=False)
     ] = None,
-    token_column: Annotated[
-        int | None, typer.Option(min=1, help="The tokens' column, from 1. Found if not given.")
-    ] = None,
-    tag_column: Annotated[
-        int | None, typer.Option(min=1, help="The tags' column, from 1. Found if not given.")
-    ] = None,
-    pos_column: Annotated[
-        int | None,
-        typer.Option(min=0, help="The parts of speech's column, or 0 for none. Found if plain."),
+    dev_share: Annotated[
+        float | None, typer.Option(help=f"Their share: {_DEFAULT_DEV_SHARE} if not given.")
     ] = None,
     complete_labels: Annotated[
-        str, typer.Option(metavar="A,B", help="The file is annotated for these labels only.")
-    ] = "",
-    lenient: Annotated[
-        bool, typer.Option("--lenient", help="Start a span wherever a tag cannot continue one.")
-    ] = False,
-    overlaps: Annotated[
-        Overlaps | None, typer.Option(help="Which of two overlapping spans to keep.")
+        str | None, typer.Option(metavar="A,B", help="The file is annotated for these labels only.")
     ] = None,
+    file_format: Annotated[Format | None, _option(_LAYOUT, "The format.", "--format")] = None,
+    token_column: Annotated[int | None, _option(_LAYOUT, "The tokens' column.", min=1)] = None,
+    tag_column: Annotated[int | None, _option(_LAYOUT, "The tags' column.", min=1)] = None,
+    pos_column: Annotated[
+        int | None, _option(_LAYOUT, "The column of parts of speech, or 0 to keep none.", min=0)
+    ] = None,
+    text_key: Annotated[str | None, _option(_LAYOUT, "The JSON key of the text.")] = None,
+    spans_key: Annotated[str | None, _option(_LAYOUT, "The JSON key of the spans or tags.")] = None,
+    tag_names: Annotated[
+        str | None, _option(_LAYOUT, "The names of JSON tags 0, 1, ...", metavar="O,B-PER,...")
+    ] = None,
+    answers: Annotated[
+        Answers | None,
+        _option(_LAYOUT, "Keep Prodigy's accepted texts, or read its answers as on single spans."),
+    ] = None,
+    lenient: Annotated[
+        bool, _option(_FAULTS, "Mend broken tag sequences, and drop malformed spans.", "--lenient")
+    ] = False,
+    overlaps: Annotated[Overlaps | None, _option(_FAULTS, "The overlapping span to keep.")] = None,
     misaligned: Annotated[
-        Misaligned | None, typer.Option(help="What to do with a span that cuts a token.")
+        Misaligned | None, _option(_FAULTS, "What to do with a span that cuts a token.")
+    ] = None,
+    annotation: Annotated[
+        Annotation | None, _option(_FAULTS, "The one to keep of a Label Studio task's annotations.")
     ] = None,
 ) -> None:
-    """Convert column files, CoNLL-U or segmented text for `spacy train`."""
+    """Convert annotations for `spacy train`.
+
+    Reads column files, CoNLL-U, segmented text, and the JSON of Prodigy, Doccano, Label Studio
+    and Hugging Face. The content tells the format. Columns count from 1.
+    """
     from ..corpus.docs import to_docbin
     from ..corpus.formats import read_corpus
     from ..corpus.records import CorpusError
     from ..corpus.source import Source
+    from ..corpus.split import split_off_dev
     from ..corpus.summary import summarize
 
-    if output_path.suffix != ".spacy":
-        fail(f"{output_path}: spaCy trains only on files named *.spacy. Use that ending.")
-    if output_path.exists() and output_path.samefile(input_path):
-        fail(f"{output_path} is also the input. Give the output another name.")
+    outputs = [output_path, dev] if dev else [output_path]
+    _check_paths(input_path, outputs)
+    if dev_share is not None and not (dev and 0 < dev_share < 1):
+        fail("--dev-share needs --dev, and a value between 0 and 1, such as 0.1.")
+    if complete_labels is not None and task is Task.segment:
+        fail("words have no labels. Leave out --complete-labels, or name another --task.")
     options = Options(
         task=task,
         lang=lang,
@@ -63,20 +90,58 @@ def convert(
         token_column=token_column,
         tag_column=tag_column,
         pos_column=pos_column,
-        complete_labels=_split_list(complete_labels),
+        text_key=text_key,
+        spans_key=spans_key,
+        tag_names=_split_list("--tag-names", tag_names),
+        complete_labels=_split_list("--complete-labels", complete_labels),
         lenient=lenient,
         overlaps=overlaps,
         misaligned=misaligned,
+        answers=answers,
+        annotation=annotation,
     )
     source = Source(input_path, options)
     try:
         documents = read_corpus(source)
+        share = dev_share or _DEFAULT_DEV_SHARE
+        parts = split_off_dev(source, documents, share) if dev else (documents,)
     except CorpusError as error:
         fail(str(error))
-    write_whole(output_path, to_docbin(documents, options).to_bytes())
+    _write_all(outputs, [to_docbin(part, options).to_bytes() for part in parts])
     typer.echo("\n".join(summarize(source, documents)))
-    typer.echo(f"Wrote {output_path}")
+    for path, part in zip(outputs, parts, strict=True):
+        typer.echo(f"Wrote {path}" + (f" with {len(part):,} of the documents" if dev else ""))
 
 
-def _split_list(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.split(","))))
+def _check_paths(input_path: Path, outputs: list[Path]) -> None:
+    if not input_path.is_file():
+        fail(f"{input_path} is a pipe or device, which cannot be read twice. Save it to a file.")
+    taken = {os.path.realpath(input_path)}
+    for path in outputs:
+        if path.suffix != ".spacy":
+            fail(f"{path}: spaCy trains only on files named *.spacy. Use that ending.")
+        if os.path.realpath(path) in taken:
+            fail(f"{path} is also the input or the other output. Give it another name.")
+        taken.add(os.path.realpath(path))
+
+
+def _split_list(option: str, text: str | None) -> tuple[str, ...]:
+    if text is None:
+        return ()
+    names = tuple(name.strip() for name in text.strip(", ").split(","))
+    if not all(names):
+        fail(f"{option} has an empty name. Give names with a comma between them.")
+    return names
+
+
+def _write_all(paths: list[Path], contents: list[bytes]) -> None:
+    """A new dev set beside an old training set could share documents with it."""
+    if len(paths) == 1:
+        return write_whole(paths[0], contents[0])
+    waiting = paths[1].with_name(f"{paths[1].name}.{os.getpid()}")
+    write_whole(waiting, contents[1])
+    try:
+        write_whole(paths[0], contents[0])
+        waiting.replace(paths[1])
+    finally:
+        waiting.unlink(missing_ok=True)

@@ -38,8 +38,8 @@ class Aligner:
             else:
                 raise self.source.error(
                     self.place,
-                    f"a span starts or ends inside a token of {self._quote(span)}. Correct it, "
-                    "or pass --misaligned expand or --misaligned drop.",
+                    f"a span starts or ends inside a token of {self.quote(span)}. Correct it, "
+                    "check --lang, or pass --misaligned expand or --misaligned drop.",
                 )
         return aligned, dropped
 
@@ -53,7 +53,7 @@ class Aligner:
         if not self.source.options.overlaps:
             raise self.source.error(
                 self.place,
-                f"{self._quote(clash[0])} overlaps {self._quote(clash[1])}. Remove one, "
+                f"{self.quote(clash[0])} overlaps {self.quote(clash[1])}. Remove one, "
                 "or pass --overlaps longest or --overlaps shortest.",
             )
         sign = -1 if self.source.options.overlaps is Overlaps.longest else 1
@@ -66,6 +66,6 @@ class Aligner:
                 self.source.note_repair(self.place, "Spans dropped for overlapping another")
         return sorted(kept)
 
-    def _quote(self, span: LabelledSpan) -> str:
+    def quote(self, span: LabelledSpan) -> str:
         joint = "" if self.source.options.unspaced else " "
         return f"{joint.join(self.words[span.start : span.end])[:60]!r} ({span.label})"

@@ -33,6 +33,7 @@ def read_columns(source: Source, first_lines: list[str]) -> list[Document]:
             tags, tokens = "word boundary", "characters"
             for sentence in sentences:
                 _join_characters(sentence)
+            sentences = [sentence for sentence in sentences if sentence.words]
         found = f"{tags} tags from column {layout.tag + 1} and {tokens} from column "
         found += str(layout.token + 1)
     source.findings.append(f"Read a column file: {found}.")
@@ -111,8 +112,12 @@ class _RowReader:
 
 
 def _join_characters(sentence: Sentence) -> None:
-    characters, spans = sentence.words, sentence.spans
-    sentence.words = [intern("".join(characters[start:end])) for start, end, _ in spans]
+    characters = sentence.words
+    written = {span: "".join(characters[span.start : span.end]) for span in sentence.spans}
+    spans = [span for span, word in written.items() if word.strip()]
+    sentence.words = [intern(written[span].strip()) for span in spans]
+    if sentence.text is None and any(map(str.isspace, characters)):
+        sentence.text, sentence.has_tagged_spaces = "".join(characters), True
     sentence.pos = sentence.pos and [sentence.pos[span.start] for span in spans]
     sentence.spans = []
 

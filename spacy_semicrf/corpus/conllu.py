@@ -79,7 +79,7 @@ class _SentenceReader:
     def read(self, block: Block) -> tuple[Sentence, list[_MultiwordToken]]:
         spaces: list[bool] = []
         sentence = Sentence([], [], block.starts_document, text=block.text, spaces=spaces)
-        tokens = []
+        tokens, tags_of_tokens = [], []
         for number, line in block.rows:
             cells = split_cells(line, self.width)
             row_id = ROW_ID.fullmatch(cells[0])
@@ -100,6 +100,8 @@ class _SentenceReader:
                     "sentence's words from 1, and put a blank line after it.",
                 )
             elif last:
+                if self.source.options.task is not Task.segment:
+                    tags_of_tokens.append((number, int(first) - 1, self._read_tag(number, cells)))
                 tokens.append(_MultiwordToken(int(first) - 1, int(last), cells[_FORM], has_space))
             else:
                 sentence.lines.append(number)
@@ -109,6 +111,11 @@ class _SentenceReader:
                     sentence.pos.append("" if cells[self.pos] == "_" else intern(cells[self.pos]))
                 if self.source.options.task is not Task.segment:
                     sentence.tags.append(self._read_tag(number, cells))
+        for number, start, (_, label) in tags_of_tokens:
+            if label and label not in (tag[1] for tag in sentence.tags[start : start + 9]):
+                raise self.source.error(
+                    Place(number), "the multiword token has a tag that its words lack. Tag them."
+                )
         return sentence, tokens
 
     def _read_tag(self, line: int, cells: list[str]) -> Tag:

@@ -1,22 +1,28 @@
 """Telling a file's format from its content, and reading it."""
 
 import re
+from itertools import chain
 
 from ..tasks import Task
 from . import conllu
 from .columns import read_columns
+from .json_records import read_records
 from .layout import is_annotation, sample_rows, to_columns
 from .lines import read_text
+from .offsets import read_offsets
 from .options import Format
 from .records import Document
 from .source import Source
+from .token_lists import has_token_list, read_token_lists
 from .words import read_words
 
 _CHARACTERS_THAT_SHOW_THE_FORMAT = 200_000
 # Fewer rows or words than this may be alike by chance.
 _TELLING_NUMBER = 20
 _LONGEST_USUAL_WORD = 5
-_JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*"|\]\s*$)')
+_JSON_START = re.compile(
+    r"""\s*(?:(?:\[\s*)?\{\s*["']\w|\[\s*(?:\[\s*)?"(?:[^"\\\n]|\\.)*"\s*,|\[\s*\]\s*$)"""
+)
 _WORD_WITH_POS = re.compile(r".+[/_][A-Za-z]{1,5}")
 
 
@@ -33,13 +39,26 @@ def read_corpus(source: Source) -> list[Document]:
         documents = conllu.read_conllu(source, lines)
     elif file_format is Format.columns:
         documents = read_columns(source, lines)
-    else:
+    elif file_format is Format.json:
+        documents = _read_json(source, lines)
+    elif options.task is Task.segment:
         documents = read_words(source)
+    else:
+        raise source.error(None, "--format words marks no spans. Pass --task segment.")
     if not documents:
         raise source.error(None, "it has no tokens. Give a file with annotated text.")
     if options.task is Task.segment and not options.format:
         _check_that_tokens_are_words(source, documents)
     return documents
+
+
+def _read_json(source: Source, first_lines: list[str]) -> list[Document]:
+    records = read_records(source, first_lines)
+    first = next(records, None)
+    if not first:
+        return []
+    read = read_token_lists if has_token_list(source, first[1]) else read_offsets
+    return read(source, chain([first], records))
 
 
 def _detect_format(source: Source, start: str, lines: list[str]) -> Format:

@@ -29,6 +29,11 @@ class Answers(str, Enum):
     binary = "binary"
 
 
+class Annotation(str, Enum):
+    first = "first"
+    last = "last"
+
+
 @dataclass(frozen=True)
 class Options:
     """Columns count from 1. None means that the file must make it plain."""
@@ -40,12 +45,15 @@ class Options:
     token_column: int | None = None
     tag_column: int | None = None
     pos_column: int | None = None
+    text_key: str | None = None
+    spans_key: str | None = None
     tag_names: tuple[str, ...] = ()
     complete_labels: tuple[str, ...] = ()
     lenient: bool = False
     overlaps: Overlaps | None = None
     misaligned: Misaligned | None = None
     answers: Answers | None = None
+    annotation: Annotation | None = None
 
     @property
     def unspaced(self) -> bool:

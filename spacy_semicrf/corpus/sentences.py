@@ -19,6 +19,7 @@ class Sentence:
     record: int | None = None
     text: str | None = None
     spaces: list[bool] | None = None
+    has_tagged_spaces: bool = False
     pos: list[str] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     spans: list[LabelledSpan] = field(default_factory=list)
@@ -54,10 +55,14 @@ def to_documents(source: Source, sentences: list[Sentence]) -> list[Document]:
     """Where a file marks no documents, nothing says that sentences are related: each is one."""
     _take_spacing_from_text(source, sentences)
     # Text with a space after every token was joined from the tokens, and would give them away.
-    if not any(sentence.spaces and not all(sentence.spaces[:-1]) for sentence in sentences):
+    if not any(map(_shows_real_spacing, sentences)):
         for sentence in sentences:
             sentence.spaces = None
     return [_join(source, group) for group in _group(sentences)]
+
+
+def _shows_real_spacing(sentence: Sentence) -> bool:
+    return sentence.has_tagged_spaces or not all((sentence.spaces or [])[:-1])
 
 
 def _take_spacing_from_text(source: Source, sentences: list[Sentence]) -> None:

@@ -1,27 +1,12 @@
-from itertools import pairwise
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from spacy_semicrf.corpus.formats import read_corpus
-from spacy_semicrf.corpus.options import Options
-from spacy_semicrf.corpus.records import CorpusError
-from spacy_semicrf.corpus.source import Source
-
-from ..helpers import entities, read_docs, semicrf
+from ..helpers import entities, semicrf
+from .helpers import convert, load, refusal
 
 CLEAN = (
     "-DOCSTART- O\n\nAda B-PER\nLovelace I-PER\nwrote O\n\n# O\n1 O\nin O\nKöln B-LOC\n\n"
     "-DOCSTART- O\n\nOslo B-LOC\nBergen B-LOC\n"
 )
-
-
-def convert(folder, content, *options, lang="en"):
-    source, output = folder / "in.conll", folder / "out.spacy"
-    source.write_bytes(content.encode() if isinstance(content, str) else content)
-    result = semicrf("convert", source, output, "--task", "ner", "--lang", lang, *options)
-    return result, read_docs(output, lang) if output.exists() else None
 
 
 def each_row(change):
@@ -40,7 +25,7 @@ def each_row(change):
         CLEAN.replace("\n", " \t\n"),
         CLEAN.replace("\n\n", "\n\n\n").rstrip(),
         CLEAN.replace("-DOCSTART- O\n\n", "-DOCSTART- -X- -X- O\n"),
-        CLEAN.replace("-DOCSTART- O\n", "# newdoc id = a\n# text = Some words"),
+        CLEAN.replace("-DOCSTART- O\n", "# newdoc id = a\n# source = Some words"),
         "\ufeff" + CLEAN,
         "token label\n" + CLEAN,
         each_row(lambda word, tag: f"{tag}\t{word}"),
@@ -97,7 +82,7 @@ def test_chinese_gets_no_spaces_but_between_latin_words(tmp_path):
 def test_a_refusal_names_the_option_that_resolves_it(tmp_path, content, message, option):
     result, docs = convert(tmp_path, content)
     assert (result.exit_code, docs) == (1, None)
-    assert "in.conll" in result.output and message in result.output and option[0] in result.output
+    assert "in.txt" in result.output and message in result.output and option[0] in result.output
     result, docs = convert(tmp_path, content, *option)
     assert result.exit_code == 0 and docs[0].ents
 
@@ -123,7 +108,7 @@ def test_a_bad_file_leaves_the_output_alone(tmp_path, content, message):
 
 
 def test_bad_arguments(tmp_path):
-    source = tmp_path / "in.conll"
+    source = tmp_path / "in.txt"
     source.write_text(CLEAN, encoding="utf-8")
     assert "*.spacy" in semicrf("convert", source, source).output
     assert "cannot write" in semicrf("convert", source, source / "out.spacy").output
@@ -132,37 +117,64 @@ def test_bad_arguments(tmp_path):
     assert source.read_text(encoding="utf-8") == CLEAN
 
 
-def write_tags(segments, letters):
-    """`letters` are the prefixes for begin, inside, end and single; or None, for IOB1."""
-    tags, previous = [], None
-    for length, label in segments:
-        begin, inside, end, single = letters or ("BIIB" if label == previous else "IIII")
-        prefixes = single if length == 1 else begin + inside * (length - 2) + end
-        tags += [f"{prefix}-{label}" if label else "O" for prefix in prefixes]
-        previous = label
-    return tags
-
-
-@given(
-    st.lists(st.tuples(st.integers(1, 4), st.sampled_from(["", "A", "B-b"])), min_size=1),
-    st.sampled_from([None, "BIIB", "BIES", "BILU", "BMES"]),
+@pytest.mark.parametrize(
+    ("content", "options", "tags"),
+    [
+        ("Ada NNP B-NP B-PER\nwrote VBD B-VP O\n", [], ["NNP", "VBD"]),
+        ("NNP Ada B-PER\nVBD wrote O\n", [], ["NNP", "VBD"]),
+        ("Ada PROPN NNP B-PER\nwrote VERB VBD O\n", [], ["NNP", "VBD"]),
+        ("Ada ada PROPN B-PER\nwrote write VERB O\n", [], ["PROPN", "VERB"]),
+        ("Ada ada B-PER\nwrote write O\n", [], ["", ""]),
+        ("Ada Np B-PER\nwrote Vm O\n", ["--pos-column", "2"], ["Np", "Vm"]),
+        ("Ada NNP B-PER\nwrote VBD O\n", ["--pos-column", "0"], ["", ""]),
+    ],
 )
-def test_spans_come_back_from_every_scheme(tmp_path_factory, segments, letters):
-    path = tmp_path_factory.getbasetemp() / "scheme.conll"
-    path.write_text("".join(f"word {tag}\n" for tag in write_tags(segments, letters)))
-    bounds = [sum(length for length, _ in segments[:i]) for i in range(len(segments) + 1)]
-    spans = [(*span, label) for span, (_, label) in zip(pairwise(bounds), segments, strict=True)]
-    assert read_corpus(Source(path, Options()))[0].spans == [span for span in spans if span[2]]
+def test_parts_of_speech_are_kept(tmp_path, content, options, tags):
+    result, (doc,) = convert(tmp_path, content, *options)
+    assert (entities(doc), [token.tag_ for token in doc]) == ([("Ada", "PER")], tags)
+    assert ("parts of speech" in result.output) == any(tags)
 
 
-@settings(max_examples=500)
-@given(st.lists(st.sampled_from([*'a1O#" \t\n\n\r\u3000', "B-X", "I-X", "E-X", "-DOCSTART-"])))
-def test_any_lines_give_tokens_or_our_own_error(tmp_path_factory, pieces):
-    path = tmp_path_factory.getbasetemp() / "any.conll"
-    path.write_bytes("".join(pieces).encode())
-    try:
-        documents = read_corpus(Source(path, Options()))
-    except CorpusError as error:
-        assert "any.conll" in str(error)
-    else:
-        assert documents and all(document.words and all(document.words) for document in documents)
+def test_chunks_come_from_their_own_column(tmp_path):
+    _, (doc,) = convert(tmp_path, "Ada NNP B-NP B-PER\nwrote VBD B-VP O\n", task="chunk")
+    assert [span.label_ for span in doc.spans["chunks"]] == ["NP", "VP"] and not doc.ents
+
+
+def test_text_comments_give_the_spacing(tmp_path):
+    content = "# text = Ada, too.\nAda B-PER\n, O\ntoo O\n. O\n\n# text = Other\nNo O\n. O\n"
+    result, (first, second) = convert(tmp_path, content)
+    assert (first.text, first.has_unknown_spaces) == ("Ada, too.", False)
+    assert second.has_unknown_spaces and "tokens differ: 1, at line 8" in result.output
+
+
+def test_mended_tags_are_reported(tmp_path):
+    result, _ = convert(tmp_path, "a B-X\n\nb B-X\n\nc I-X\n", "--lenient")
+    assert "mended: 1, at line 5" in result.output
+
+
+def test_complete_labels(tmp_path):
+    message = refusal(tmp_path, CLEAN, "--complete-labels", "PER")
+    assert "line 10" in message and "'LOC'" in message
+    _, docs = convert(tmp_path, CLEAN, "--complete-labels", "PER, LOC,ORG")
+    assert {tuple(doc.user_data["semicrf_complete_labels"]) for doc in docs} == {
+        ("PER", "LOC", "ORG")
+    }
+
+
+def test_a_dev_set_takes_whole_documents_and_their_copies(tmp_path):
+    content = 2 * "".join(f"-DOCSTART- O\nw{i} B-X\n\nmore O\n\n" for i in range(20))
+    path = tmp_path / "dev.spacy"
+    _, train = convert(tmp_path, content, "--dev", path, "--dev-share", "0.25")
+    train, dev = ([doc.text for doc in docs] for docs in (train, load(path)))
+    assert (len(train), len(dev)) == (30, 10) and not set(train) & set(dev)
+    assert all(text.split()[1:] == ["more"] for text in dev)
+
+
+def test_a_failed_split_writes_neither_file(tmp_path):
+    source, dev = tmp_path / "in.txt", tmp_path / "dev.spacy"
+    assert "only one distinct document" in refusal(tmp_path, "a O\n", "--dev", dev)
+    assert "between 0 and 1" in refusal(tmp_path, CLEAN, "--dev", dev, "--dev-share", "10")
+    assert "other output" in refusal(tmp_path, CLEAN, "--dev", tmp_path / "out.spacy")
+    assert "cannot write" in refusal(tmp_path, CLEAN, "--dev", source / "dev.spacy")
+    assert "cannot write" in semicrf("convert", source, source / "o.spacy", "--dev", dev).output
+    assert list(tmp_path.iterdir()) == [source]

@@ -1,0 +1,79 @@
+import pytest
+
+from ..helpers import entities
+from .helpers import convert, refusal, words
+
+
+def conllu(*rows):
+    """Each row is `id form upos xpos misc`."""
+    cells = (row.split() for row in rows)
+    return "".join(f"{a}\t{b}\t_\t{c}\t{d}\t_\t0\tdep\t_\t{e}\n" for a, b, c, d, e in cells) + "\n"
+
+
+ENGLISH = conllu(
+    "1-2 Darwin's _ _ _",
+    "1 Darwin PROPN NNP NE=B-PER",
+    "2 's PART POS _",
+    "3 ship NOUN NN SpaceAfter=No",
+    "3.1 sailed VERB VBD _",
+    "4 . PUNCT . _",
+)
+FRENCH = conllu(
+    "1 Port NOUN _ name=O",
+    "2-3 du _ _ _",
+    "2 de ADP _ name=O",
+    "3 le DET _ name=B-LOC",
+    "4 Havre PROPN _ name=I-LOC|SpaceAfter=No",
+    "5 . PUNCT _ name=O",
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ENGLISH,
+        ENGLISH.replace("\t", " "),
+        ENGLISH.replace("NE=", ""),
+        "# text = Darwin's ship.\n" + ENGLISH.replace("SpaceAfter=No", "_"),
+        ENGLISH.strip().replace("\n", "\t_\n").replace("NE=B-PER\t_", "_\tB-PER") + "\tO\n",
+    ],
+)
+def test_words_that_spell_their_token_stay_apart(tmp_path, content):
+    result, (doc,) = convert(tmp_path, content)
+    assert (doc.text, doc.has_unknown_spaces) == ("Darwin's ship.", False)
+    assert entities(doc) == [("Darwin", "PER")]
+    assert [token.tag_ for token in doc] == ["NNP", "POS", "NN", "."] and "XPOS" in result.output
+
+
+def test_a_contraction_keeps_its_written_form(tmp_path):
+    message = refusal(tmp_path, FRENCH)
+    assert "'du Havre'" in message and "--misaligned" in message
+    _, (doc,) = convert(tmp_path, FRENCH, "--misaligned", "expand")
+    assert (doc.text, entities(doc)) == ("Port du Havre.", [("du Havre", "LOC")])
+    assert [token.tag_ for token in doc] == ["NOUN", "ADP_DET", "PROPN", "PUNCT"]
+
+
+def test_a_document_keeps_the_spaces_between_its_sentences(tmp_path):
+    _, (doc,) = convert(tmp_path, "# newdoc\n" + ENGLISH * 2)
+    assert doc.text == "Darwin's ship. Darwin's ship." and len(list(doc.sents)) == 2
+
+
+def test_segmenting_keeps_the_recorded_spaces(tmp_path):
+    content = conllu("1 共 X _ _", "2 三 X _ SpaceAfter=No", "3 个 X _ _")
+    _, (doc,) = convert(tmp_path, content, task="segment")
+    assert (words(doc), doc.text) == (["共", "三", "个"], "共 三个")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ENGLISH.replace("NE=B-PER", "_"), "no tags such as NE=B-PER"),
+        (ENGLISH.replace("B-PER", "PER"), "line 2: 'PER' is not a tag"),
+        (ENGLISH.replace("1-2", "1-9"), "Correct its range"),
+        (ENGLISH.replace("\t's\t_", "\t's"), "line 3"),
+        (ENGLISH[:-1] + ENGLISH, "line 7: word 5 should come here"),
+        (ENGLISH.replace("_\n", "NE=B-ORG\n", 1), "line 1: the multiword token has a tag"),
+    ],
+)
+def test_faults_are_named(tmp_path, content, message):
+    assert message in refusal(tmp_path, content)
