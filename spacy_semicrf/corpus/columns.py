@@ -1,6 +1,7 @@
 """CoNLL column files: a token a line, and a blank line after each sentence."""
 
 import re
+from array import array
 from itertools import chain
 from sys import intern
 
@@ -76,7 +77,7 @@ class _RowReader:
 
     def _read_sentence(self, block: Block) -> Sentence:
         width, token, tag, pos = self.layout
-        sentence = Sentence([], [], block.starts_document, text=block.text)
+        sentence = Sentence(array("L"), [], block.starts_document, text=block.text)
         for number, line in block.rows:
             cells = split_cells(line, width)
             if len(cells) != width:

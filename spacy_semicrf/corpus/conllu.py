@@ -1,6 +1,7 @@
 """CoNLL-U, with spans' tags in MISC (as `NE=B-PER`) or in a column of their own."""
 
 import re
+from array import array
 from sys import intern
 from typing import NamedTuple
 
@@ -78,7 +79,7 @@ class _SentenceReader:
 
     def read(self, block: Block) -> tuple[Sentence, list[_MultiwordToken]]:
         spaces: list[bool] = []
-        sentence = Sentence([], [], block.starts_document, text=block.text, spaces=spaces)
+        sentence = Sentence(array("L"), [], block.starts_document, text=block.text, spaces=spaces)
         tokens, tags_of_tokens = [], []
         for number, line in block.rows:
             cells = split_cells(line, self.width)

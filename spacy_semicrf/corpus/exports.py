@@ -32,7 +32,7 @@ class MarkedText:
 def read_export(source: Source, place: Place, record: Record) -> MarkedText | None:
     """None for a record that holds no annotator's judgement, which is reported."""
     is_task = isinstance(record.get("data"), dict)
-    text = _find_text(source, place, record["data"] if is_task else record)
+    text = _find_text(source, place, record["data"] if is_task else record, is_task)
     items = _label_studio_spans(source, place, record) if is_task else _spans(source, place, record)
     answer = record.get("answer", "accept")
     is_binary = _is_binary(source, place, record)
@@ -58,15 +58,18 @@ def read_export(source: Source, place: Place, record: Record) -> MarkedText | No
     return None
 
 
-def _find_text(source: Source, place: Place, record: Record) -> str:
+def _find_text(source: Source, place: Place, record: Record, is_task: bool) -> str:
     strings = [key for key, value in record.items() if isinstance(value, str)]
     usual = [key for key in _TEXT_KEYS if key in strings]
-    keys = [source.options.text_key] if source.options.text_key else usual[:1] or strings
+    # A task's data holds only what the user uploaded, so a lone string there is the text.
+    keys = usual[:1] or (strings if is_task and "text" not in record else [])
+    if source.options.text_key:
+        keys = [source.options.text_key]
     if len(keys) != 1 or keys[0] not in strings:
         raise source.error(
             place,
-            f"it is not plain which of the keys {list(record)[:20]} holds the text. "
-            "Name it with --text-key.",
+            f"none of the keys {list(record)[:20]} plainly holds the text. Add it as a string "
+            'under "text", or name its key with --text-key.',
         )
     check_characters(source, place, record[keys[0]])
     return str(record[keys[0]])
@@ -141,7 +144,7 @@ def _span_results(source: Source, place: Place, results: list[Any]) -> list[Any]
     for result in results:
         if not isinstance(result, dict):
             values.append(result)
-        elif str(result.get("type", "labels")).endswith("labels"):
+        elif "labels" in str(result.get("type", "labels")) or is_span(result.get("value")):
             values.append(result.get("value"))
         else:
             source.note_repair(place, "Results skipped as no labelled spans")

@@ -7,7 +7,7 @@ from ..tasks import Task
 from . import conllu
 from .columns import read_columns
 from .json_records import read_records
-from .layout import is_annotation, sample_rows, to_columns
+from .layout import is_annotation, mostly, sample_rows, to_columns
 from .lines import read_text
 from .offsets import read_offsets
 from .options import Format
@@ -21,8 +21,11 @@ _CHARACTERS_THAT_SHOW_THE_FORMAT = 200_000
 _TELLING_NUMBER = 20
 _LONGEST_USUAL_WORD = 5
 _JSON_START = re.compile(
-    r"""\s*(?:(?:\[\s*)?\{\s*["']\w|\[\s*(?:\[\s*)?"(?:[^"\\\n]|\\.)*"\s*,|\[\s*\]\s*$)"""
+    r"""(?mx) ^[ \t]* (?: \{\s*["']\w | \[\s*\[\s*" | \["[^"\n]*",\s*\{ | \[\s*\]\s*\Z )
+    | \A\s*\[\s*\{\s*["']\w"""
 )
+_TAG = r"(?:[OBMESI]|[BMESILU]-[\w.-]+)"
+_CSV_TAG = re.compile(rf'[,;]{_TAG}\s*$|^{_TAG}[,;]|"{_TAG}"')
 _WORD_WITH_POS = re.compile(r".+[/_][A-Za-z]{1,5}")
 
 
@@ -63,28 +66,37 @@ def _read_json(source: Source, first_lines: list[str]) -> list[Document]:
 
 def _detect_format(source: Source, start: str, lines: list[str]) -> Format:
     options = source.options
-    if _JSON_START.match(start):
+    # Also a few lines down, so that a stray line above JSON is reported as that.
+    if _JSON_START.search(start.lstrip()[:2000]):
         return Format.json
     rows = sample_rows(lines)
     if not rows:
         return Format.columns
+    if mostly(_CSV_TAG.search(row[-1][-200:]) or _CSV_TAG.match(row[0]) for row in rows):
+        raise source.error(
+            None,
+            "its cells are in quotes, or have commas or semicolons between them. Save it with "
+            "tabs between the columns, and no quotes.",
+        )
     columns = to_columns(rows)
     is_table = len(columns[0]) >= 0.8 * len(rows)
     if (
         is_table
         and len(columns) >= conllu.WIDTH
         and not options.token_column
-        and all(map(conllu.ROW_ID.fullmatch, columns[0]))
-        and columns[0][0].partition("-")[0] == "1"
+        and mostly(map(conllu.ROW_ID.fullmatch, columns[0]))
+        and "1" in columns[0][:3]
     ):
         return Format.conllu
     if options.task is not Task.segment or options.token_column or options.tag_column:
         return Format.columns
-    if is_table and len(columns) > 1 and len(rows) > 1 and any(map(is_annotation, columns)):
+    # A few stray lines among tagged ones are for the column reader to report.
+    has_table = len(columns) > 1 and len(columns[0]) > max(1, len(rows) / 2)
+    if has_table and any(map(is_annotation, columns)):
         return Format.columns
-    if all(len(cell.split()) < 2 for cell in columns[0]) and is_table and len(columns) == 1:
+    if is_table and len(columns) == 1 and all(len(cell.split()) < 2 for cell in columns[0]):
         is_short = sum(map(len, columns[0])) <= _LONGEST_USUAL_WORD * len(rows)
-        if is_short and re.search(r"\S\s*?\n[^\S\n]*\n\s*\S", start[:20_000]):
+        if is_short and not all(map(str.strip, start.strip().split("\n"))):
             return Format.columns
         raise source.error(
             None,
@@ -106,7 +118,7 @@ def _check_that_tokens_are_words(source: Source, documents: list[Document]) -> N
         return
     if all(len(word) == 1 for word in words):
         problem = "every token is one character, so it does not show where words end"
-    elif 2 * sum(bool(_WORD_WITH_POS.fullmatch(word)) for word in words) > len(words):
+    elif mostly(map(_WORD_WITH_POS.fullmatch, words)):
         problem = f"its words have tags attached, as in {words[0][:60]!r}"
     else:
         return

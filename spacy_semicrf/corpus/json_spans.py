@@ -9,6 +9,7 @@ from .source import Place, Source
 
 # Label Studio quotes a line break as a backslash and an n.
 _WHITESPACE = re.compile(r"\s|\\n")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,9}(?:\.0)?")
 
 
 def is_span(item: Any) -> bool:
@@ -42,13 +43,20 @@ def read_span(source: Source, place: Place, item: Any, text: str) -> list[Labell
 def _parts(item: Any) -> tuple[Any, Any, list[Any]]:
     match item:
         case [start, end, label, *_]:
-            return start, end, [label]
+            return _offset(start), _offset(end), [label]
         case {"start": start, "end": end} | {"start_offset": start, "end_offset": end}:
             labels: Any = next(
                 (item[key] for key in ("label", "labels", "type") if key in item), []
             )
-            return start, end, labels if isinstance(labels, list) else [labels]
+            return _offset(start), _offset(end), labels if isinstance(labels, list) else [labels]
     return None, None, []
+
+
+def _offset(value: Any) -> Any:
+    """Data frames write 16 as 16.0, and forms as "16"."""
+    if type(value) is not int and _WHOLE_NUMBER.fullmatch(str(value)):
+        return int(float(value))
+    return value
 
 
 def _find_fault(item: Any, text: str) -> str | None:

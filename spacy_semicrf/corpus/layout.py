@@ -56,7 +56,7 @@ def to_columns(rows: list[list[str]]) -> list[Column]:
 
 
 def is_annotation(column: Column) -> bool:
-    return _mostly(map(parse_word_tag, column)) or _is_pos(column) or _counts_rows(column)
+    return mostly(map(parse_word_tag, column)) or _is_pos(column) or _counts_rows(column)
 
 
 def find_layout(source: Source, lines: list[str]) -> Layout:
@@ -92,13 +92,13 @@ def named_column(source: Source, option: str, number: int | None, width: int) ->
     return number - 1 if number else None
 
 
-def _mostly(results: Iterable[object]) -> bool:
+def mostly(results: Iterable[object]) -> bool:
     passed = list(map(bool, results))
     return 2 * sum(passed) > len(passed)
 
 
 def _is_pos(column: Column, sets: Sequence[re.Pattern[str]] = (_UNIVERSAL_POS, _OTHER_POS)) -> bool:
-    return any(_mostly(map(tag_set.fullmatch, column)) for tag_set in sets)
+    return any(mostly(map(tag_set.fullmatch, column)) for tag_set in sets)
 
 
 def _counts_rows(column: Column) -> bool:
@@ -106,12 +106,12 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _find_span_tags(source: Source, columns: dict[int, Column], width: int) -> int:
-    tagged = [i for i, cells in columns.items() if _mostly(map(parse_tag, cells))]
+    tagged = [i for i, cells in columns.items() if mostly(map(parse_tag, cells))]
     if not tagged or width < 2:
         raise source.error(
             None,
             "no column has tags such as O, B-PER and I-PER beside a column of tokens. Give one "
-            "token a line, with tabs or spaces (not commas or semicolons) between the columns; "
+            "token a line, with tabs or spaces between the columns; "
             "or, if the file marks words, pass --task segment.",
         )
     # CoNLL-2003 has syntactic chunks before its entities.
@@ -132,8 +132,8 @@ def _find_word_tags(columns: dict[int, Column]) -> int | None:
     )
     for i, cells in columns.items():
         # Entities leave tokens outside, and words do not.
-        if _mostly(tag and tag[1] for tag in map(parse_word_tag, cells)) and (
-            _mostly(len(cell) == 1 for cell in cells) or (has_characters and "O" not in cells)
+        if mostly(tag and tag[1] for tag in map(parse_word_tag, cells)) and (
+            mostly(len(cell) == 1 for cell in cells) or (has_characters and "O" not in cells)
         ):
             return i
     return None
@@ -143,9 +143,9 @@ def _find_tokens(source: Source, columns: dict[int, Column]) -> int:
     words = {
         i: cells
         for i, cells in columns.items()
-        if not _mostly(map(parse_tag, cells)) and not _mostly(map(str.isdigit, cells))
+        if not mostly(map(parse_tag, cells)) and not mostly(map(str.isdigit, cells))
     }
     if not words:
         raise source.error(None, "no column looks like tokens. Name it with --token-column.")
     # A sentence's or document's name repeats from line to line.
-    return min(words, key=lambda i: (_is_pos(words[i]), _mostly(map(eq, words[i], words[i][1:]))))
+    return min(words, key=lambda i: (_is_pos(words[i]), mostly(map(eq, words[i], words[i][1:]))))

@@ -1,6 +1,6 @@
 """From tagged sentences to documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableSequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 
@@ -13,7 +13,7 @@ from .tags import BrokenTagsError, Scheme, Tag, decode_tags, detect_scheme
 @dataclass(slots=True)
 class Sentence:
     # Each token's line, or only the first where they share one.
-    lines: list[int]
+    lines: MutableSequence[int]
     words: list[str]
     starts_document: bool = False
     record: int | None = None

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..tasks import Task
 
-_TWO_LATIN_LETTERS = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]{2}")
+_TWO_LATIN_LETTERS = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f\u1e00-\u1eff]{2}")
 _WHITESPACE = re.compile(r"\s*")
 
 

@@ -92,6 +92,7 @@ def test_a_refusal_names_the_option_that_resolves_it(tmp_path, content, message,
     [
         ("", "has no tokens"),
         ("Just a line of prose.\n", "no column has tags"),
+        ("word;tag\na;O\nb;B-X\n", "commas or semicolons"),
         ("a O\nb O\nc\n", "line 3: 'c' has 1 columns"),
         ("a O\nb O\nc PER\n", "line 3: 'PER' in column 2 is not a tag"),
         ("a PER\nb O\nc O\n", "line 1: 'PER' in column 2 is not a tag"),

@@ -34,6 +34,7 @@ def task(*annotations):
         prodigy(),
         prodigy([(0, 13, "PER"), (17, 24, "LOC"), (18, 24, "LOC")]),
         {"id": 1, "text": TEXT, "label": SPANS, "Comments": []},
+        prodigy([(0.0, 12.0, "PER"), ("18", "24", "LOC")]),
         {"data": TEXT, "labels": SPANS[::-1]},
         {
             "text": TEXT,
@@ -159,6 +160,8 @@ def test_binary_answers_judge_only_their_spans(tmp_path, view, options):
         (jsonl({"text": TEXT}), "no record is annotated"),
         (jsonl(prodigy([], "cut \ud83d")), "half of a character"),
         (jsonl({"tokens": TOKENS, "ner_tags": ["O"]}), "each of the 5 tokens"),
+        (jsonl(prodigy([], None)), "holds the text"),
+        ("// export\n" + jsonl(prodigy()), "line 1: the JSON is broken"),
         ("[]", "no tokens"),
         pytest.param('{"text": ' + "[" * 100_000, "nests too deeply", id="deep"),
         pytest.param(jsonl(prodigy([], "!" * 2001)), "in a row with no space", id="run"),
