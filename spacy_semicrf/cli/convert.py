@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from traceback import clear_frames
+from typing import Annotated
 
 import typer
 
@@ -9,14 +10,6 @@ from ..tasks import Task
 from .common import LangOption, TaskOption, fail, write_whole
 
 _DEFAULT_DEV_SHARE = 0.1
-
-
-def _option(panel: str, description: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=description, rich_help_panel=panel, **settings)
-
-
-_LAYOUT = "Where the file does not make it plain"
-_FAULTS = "What to do with faulty annotation, which is otherwise refused"
 
 
 def convert(
@@ -38,30 +31,35 @@ def convert(
     complete_labels: Annotated[
         str | None, typer.Option(metavar="A,B", help="The file is annotated for these labels only.")
     ] = None,
-    file_format: Annotated[Format | None, _option(_LAYOUT, "The format.", "--format")] = None,
-    token_column: Annotated[int | None, _option(_LAYOUT, "The tokens' column.", min=1)] = None,
-    tag_column: Annotated[int | None, _option(_LAYOUT, "The tags' column.", min=1)] = None,
-    pos_column: Annotated[
-        int | None, _option(_LAYOUT, "The column of parts of speech, or 0 to keep none.", min=0)
+    file_format: Annotated[
+        Format | None, typer.Option("--format", help="The format, if the file is ambiguous.")
     ] = None,
-    text_key: Annotated[str | None, _option(_LAYOUT, "The JSON key of the text.")] = None,
-    spans_key: Annotated[str | None, _option(_LAYOUT, "The JSON key of the spans or tags.")] = None,
+    token_column: Annotated[int | None, typer.Option(help="The tokens' column.", min=1)] = None,
+    tag_column: Annotated[int | None, typer.Option(help="The tags' column.", min=1)] = None,
+    pos_column: Annotated[
+        int | None, typer.Option(help="The column of parts of speech, or 0 to keep none.", min=0)
+    ] = None,
+    text_key: Annotated[str | None, typer.Option(help="The JSON key of the text.")] = None,
+    spans_key: Annotated[
+        str | None, typer.Option(help="The JSON key of the spans or tags.")
+    ] = None,
     tag_names: Annotated[
-        str | None, _option(_LAYOUT, "The names of JSON tags 0, 1, ...", metavar="O,B-PER,...")
+        str | None, typer.Option(help="The names of JSON tags 0, 1, ...", metavar="O,B-PER,...")
     ] = None,
     answers: Annotated[
         Answers | None,
-        _option(_LAYOUT, "Keep Prodigy's accepted texts, or read its answers as on single spans."),
+        typer.Option(help="Keep Prodigy's accepted texts, or read its answers as on single spans."),
     ] = None,
     lenient: Annotated[
-        bool, _option(_FAULTS, "Mend broken tag sequences, and drop malformed spans.", "--lenient")
+        bool, typer.Option("--lenient", help="Mend broken tag sequences, and drop malformed spans.")
     ] = False,
-    overlaps: Annotated[Overlaps | None, _option(_FAULTS, "The overlapping span to keep.")] = None,
+    overlaps: Annotated[Overlaps | None, typer.Option(help="The overlapping span to keep.")] = None,
     misaligned: Annotated[
-        Misaligned | None, _option(_FAULTS, "What to do with a span that cuts a token.")
+        Misaligned | None, typer.Option(help="What to do with a span that cuts a token.")
     ] = None,
     annotation: Annotated[
-        Annotation | None, _option(_FAULTS, "The one to keep of a Label Studio task's annotations.")
+        Annotation | None,
+        typer.Option(help="The one to keep of a Label Studio task's annotations."),
     ] = None,
 ) -> None:
     """Convert annotations for `spacy train`.
@@ -106,11 +104,15 @@ def convert(
         share = dev_share or _DEFAULT_DEV_SHARE
         parts = split_off_dev(source, documents, share) if dev else (documents,)
     except CorpusError as error:
+        clear_frames(error.__traceback__)  # Ends the readers, and so their progress bars.
         fail(str(error))
-    _write_all(outputs, [to_docbin(part, options).to_bytes() for part in parts])
-    typer.echo("\n".join(summarize(source, documents)))
-    for path, part in zip(outputs, parts, strict=True):
-        typer.echo(f"Wrote {path}" + (f" with {len(part):,} of the documents" if dev else ""))
+    summary = "\n".join(summarize(source, documents))
+    docbins = [to_docbin(part, options) for part in parts]
+    del documents, parts  # Serialising needs their memory.
+    _write_all(outputs, [docbin.to_bytes() for docbin in docbins])
+    typer.echo(summary)
+    for path, docbin in zip(outputs, docbins, strict=True):
+        typer.echo(f"Wrote {path}" + (f" with {len(docbin):,} of the documents" if dev else ""))
 
 
 def _check_paths(input_path: Path, outputs: list[Path]) -> None:

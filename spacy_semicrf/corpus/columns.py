@@ -77,7 +77,7 @@ class _RowReader:
 
     def _read_sentence(self, block: Block) -> Sentence:
         width, token, tag, pos = self.layout
-        sentence = Sentence(array("L"), [], block.starts_document, text=block.text)
+        sentence = Sentence(array("I"), [], block.starts_document, text=block.text)
         for number, line in block.rows:
             cells = split_cells(line, width)
             if len(cells) != width:

@@ -52,6 +52,8 @@ def read_conllu(source: Source, first_lines: list[str]) -> list[Document]:
     for sentence, tokens in read:
         if tokens:
             _restore_written_forms(source, sentence, tokens)
+        if not reader.marks_spacing:
+            sentence.spaces = None
     source.findings.append(f"Read CoNLL-U: {found}.")
     if reader.pos is not None:
         name = {_XPOS: "XPOS", _UPOS: "UPOS"}.get(reader.pos, f"column {reader.pos + 1}")
@@ -75,11 +77,11 @@ class _SentenceReader:
                 self.tag = None
         if options.pos_column is None:
             self.pos = next((i for i in (_XPOS, _UPOS) if set(columns[i]) != {"_"}), None)
-        self.has_tags = False
+        self.has_tags = self.marks_spacing = False
 
     def read(self, block: Block) -> tuple[Sentence, list[_MultiwordToken]]:
         spaces: list[bool] = []
-        sentence = Sentence(array("L"), [], block.starts_document, text=block.text, spaces=spaces)
+        sentence = Sentence(array("I"), [], block.starts_document, text=block.text, spaces=spaces)
         tokens, tags_of_tokens = [], []
         for number, line in block.rows:
             cells = split_cells(line, self.width)
@@ -92,6 +94,7 @@ class _SentenceReader:
                 )
             first, last, is_empty_node = row_id.groups()
             has_space = "SpaceAfter=No" not in cells[_MISC]
+            self.marks_spacing |= not has_space
             if is_empty_node:
                 self.source.note_repair(Place(number), "Empty nodes skipped")
             elif int(first) != len(sentence.words) + 1:

@@ -15,10 +15,12 @@ INCORRECT_SPANS_KEY = "incorrect_spans"
 
 def to_docbin(documents: list[Document], options: Options) -> DocBin:
     vocab = Vocab()
-    docbin = DocBin(
-        attrs=["ORTH", "TAG", "SENT_START", "ENT_IOB", "ENT_TYPE"],
-        store_user_data=bool(options.complete_labels),
-    )
+    attrs = ["ORTH", "SENT_START"]
+    if any(document.pos for document in documents):
+        attrs.append("TAG")
+    if options.task is Task.ner:
+        attrs += ["ENT_IOB", "ENT_TYPE"]
+    docbin = DocBin(attrs, store_user_data=bool(options.complete_labels))
     for document in with_progress(documents, "Writing", "Docs"):
         docbin.add(_to_doc(vocab, document, options))
     return docbin

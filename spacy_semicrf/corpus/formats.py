@@ -1,14 +1,14 @@
 """Telling a file's format from its content, and reading it."""
 
 import re
-from itertools import chain
+from itertools import chain, islice
 
 from ..tasks import Task
 from . import conllu
 from .columns import read_columns
 from .json_records import read_records
 from .layout import is_annotation, mostly, sample_rows, to_columns
-from .lines import read_text
+from .lines import read_lines, read_text
 from .offsets import read_offsets
 from .options import Format
 from .records import Document
@@ -17,6 +17,7 @@ from .token_lists import has_token_list, read_token_lists
 from .words import read_words
 
 _CHARACTERS_THAT_SHOW_THE_FORMAT = 200_000
+_LINES_THAT_SHOW_THE_LAYOUT = 5000
 # Fewer rows or words than this may be alike by chance.
 _TELLING_NUMBER = 20
 _LONGEST_USUAL_WORD = 5
@@ -34,20 +35,14 @@ def read_corpus(source: Source) -> list[Document]:
     start = read_text(source.path, options.encoding, _CHARACTERS_THAT_SHOW_THE_FORMAT)
     if "\0" in start:
         raise source.error(None, "it is not plain text. If it is UTF-16, pass --encoding utf-16.")
-    lines = start.split("\n")
-    file_format = options.format or _detect_format(source, start, lines)
+    # Also a few lines down, so that a stray line above JSON is reported as that.
+    looks_like_json = _JSON_START.search(start.lstrip()[:2000])
     if not start.strip():
         documents = []
-    elif file_format is Format.conllu:
-        documents = conllu.read_conllu(source, lines)
-    elif file_format is Format.columns:
-        documents = read_columns(source, lines)
-    elif file_format is Format.json:
-        documents = _read_json(source, lines)
-    elif options.task is Task.segment:
-        documents = read_words(source)
+    elif options.format is Format.json or (looks_like_json and not options.format):
+        documents = _read_json(source, start.split("\n"))
     else:
-        raise source.error(None, "--format words marks no spans. Pass --task segment.")
+        documents = _read_lines(source)
     if not documents:
         raise source.error(None, "it has no tokens. Give a file with annotated text.")
     if options.task is Task.segment and not options.format:
@@ -64,11 +59,21 @@ def _read_json(source: Source, first_lines: list[str]) -> list[Document]:
     return read(source, chain([first], records))
 
 
-def _detect_format(source: Source, start: str, lines: list[str]) -> Format:
+def _read_lines(source: Source) -> list[Document]:
+    numbered = read_lines(source.path, source.options.encoding)
+    lines = [line for _, line in islice(numbered, _LINES_THAT_SHOW_THE_LAYOUT)]
+    file_format = source.options.format or _detect_format(source, lines)
+    if file_format is Format.conllu:
+        return conllu.read_conllu(source, lines)
+    if file_format is Format.columns:
+        return read_columns(source, lines)
+    if source.options.task is not Task.segment:
+        raise source.error(None, "--format words marks no spans. Pass --task segment.")
+    return read_words(source)
+
+
+def _detect_format(source: Source, lines: list[str]) -> Format:
     options = source.options
-    # Also a few lines down, so that a stray line above JSON is reported as that.
-    if _JSON_START.search(start.lstrip()[:2000]):
-        return Format.json
     rows = sample_rows(lines)
     if not rows:
         return Format.columns
@@ -96,7 +101,7 @@ def _detect_format(source: Source, start: str, lines: list[str]) -> Format:
         return Format.columns
     if is_table and len(columns) == 1 and all(len(cell.split()) < 2 for cell in columns[0]):
         is_short = sum(map(len, columns[0])) <= _LONGEST_USUAL_WORD * len(rows)
-        if is_short and not all(map(str.strip, start.strip().split("\n"))):
+        if is_short and not all(map(str.strip, lines[1:-1])):
             return Format.columns
         raise source.error(
             None,

@@ -37,7 +37,9 @@ def split_cells(line: str, width: int | None = None) -> list[str]:
     # Not str.split(): a no-break or ideographic space can be a token or part of one.
     stripped = line.rstrip()
     separator = "\t" if "\t" in stripped else " "
-    cells = [cell.strip(" ") or cell for cell in stripped.split(separator) if cell]
+    cells = stripped.split(separator)
+    if "" in cells or (separator == "\t" and " " in stripped):
+        cells = [cell.strip(" ") or cell for cell in cells if cell]
     if cells and len(cells) != width and line.count("\t") + 1 == width:
         return line.split("\t")
     return cells

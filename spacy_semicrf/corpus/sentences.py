@@ -3,11 +3,14 @@
 from collections.abc import Iterator, MutableSequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
+from typing import TypeVar
 
 from .records import Document, LabelledSpan
 from .source import Place, Source
 from .spacing import spaces_in_text, spaces_in_unspaced_text
 from .tags import BrokenTagsError, Scheme, Tag, decode_tags, detect_scheme
+
+Item = TypeVar("Item")
 
 
 @dataclass(slots=True)
@@ -30,7 +33,7 @@ class Sentence:
 
 
 def decode_spans(source: Source, sentences: list[Sentence]) -> Scheme:
-    """Give the sentences the spans that their tags mark."""
+    """Replace the sentences' tags by the spans that they mark."""
     scheme = detect_scheme(sentence.tags for sentence in sentences)
     for sentence in sentences:
         try:
@@ -48,6 +51,7 @@ def decode_spans(source: Source, sentences: list[Sentence]) -> Scheme:
             sentence.spans = decode_tags(sentence.tags, None)
         for span in sentence.spans:
             source.check_label(sentence.place(span.start), span.label)
+        sentence.tags.clear()
     return scheme
 
 
@@ -93,14 +97,14 @@ def _group(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
 def _join(source: Source, sentences: list[Sentence]) -> Document:
     starts = list(accumulate((len(sentence.words) for sentence in sentences[:-1]), initial=0))
     document = Document(
-        words=list(chain.from_iterable(sentence.words for sentence in sentences)),
-        pos=list(chain.from_iterable(sentence.pos for sentence in sentences)),
+        words=_concatenate([sentence.words for sentence in sentences]),
+        pos=_concatenate([sentence.pos for sentence in sentences]),
         sentence_starts=starts,
     )
-    if source.options.unspaced:
+    if all(sentence.spaces for sentence in sentences):
+        document.spaces = _concatenate([sentence.spaces or [] for sentence in sentences])
+    elif source.options.unspaced:
         document.spaces = spaces_in_unspaced_text(document.words, source.options.task)
-    elif all(sentence.spaces for sentence in sentences):
-        document.spaces = [False] * len(document.words)
     for offset, sentence in zip(starts, sentences, strict=True):
         document.spans += _shift(sentence.spans, offset)
         document.unannotated += _shift(sentence.unannotated, offset)
@@ -111,5 +115,12 @@ def _join(source: Source, sentences: list[Sentence]) -> Document:
     return document
 
 
+def _concatenate(lists: list[list[Item]]) -> list[Item]:
+    """A lone list is not copied, which saves much memory where each sentence is a document."""
+    return lists[0] if len(lists) == 1 else list(chain.from_iterable(lists))
+
+
 def _shift(spans: list[LabelledSpan], offset: int) -> list[LabelledSpan]:
+    if not offset:
+        return spans
     return [LabelledSpan(start + offset, end + offset, label) for start, end, label in spans]

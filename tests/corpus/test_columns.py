@@ -98,7 +98,7 @@ def test_a_refusal_names_the_option_that_resolves_it(tmp_path, content, message,
         ("a PER\nb O\nc O\n", "line 1: 'PER' in column 2 is not a tag"),
         ("a\tO\nb\tO\n\tO\n", "line 3: the tag has no token"),
         ("a O\nb O\n\n#tag\n", "line 4"),
-        pytest.param("a O\n" + "x" * 2_000_000, "line 2: the line reaches the limit", id="long"),
+        pytest.param("x" * 2_000_000, "line 1: the line reaches the limit", id="long"),
     ],
 )
 def test_a_bad_file_leaves_the_output_alone(tmp_path, content, message):

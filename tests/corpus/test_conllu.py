@@ -64,6 +64,12 @@ def test_segmenting_keeps_the_recorded_spaces(tmp_path):
     assert (words(doc), doc.text) == (["共", "三", "个"], "共 三个")
 
 
+def test_a_file_without_space_marks_does_not_give_its_words_away(tmp_path):
+    rows = conllu("1 三 X _ _", "2 个 X _ _")
+    _, docs = convert(tmp_path, "# text = 三个\n" + rows + rows, task="segment")
+    assert [doc.text for doc in docs] == ["三个", "三个"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
