@@ -18,6 +18,7 @@ from .compiler import inlined, kernel
 from .segmentation import BEGIN, END, INSIDE, SINGLE
 
 _ENTER, _OPENED, _CLOSE = range(3)
+_NO_LABEL = -1  # What the end of a sequence enters
 # Sums of exponentials that fall this many nats below their scale are redone in log space.
 _UNDERFLOW = 400.0
 # A term this many nats below the largest changes no float64 sum.
@@ -104,8 +105,9 @@ def _ways_to_stay_open(
 @inlined
 def _ways_to_enter(ways: ndarray, transition: ndarray, tables: ndarray, t: int, y: int) -> None:
     """ways[p]: the segment before t was labelled p."""
+    is_scored = len(transition) > 0 and y != _NO_LABEL
     for p in range(len(ways)):
-        ways[p] = tables[_CLOSE, t - 1, p] + (transition[p, y] if len(transition) else 0.0)
+        ways[p] = tables[_CLOSE, t - 1, p] + (transition[p, y] if is_scored else 0.0)
 
 
 @inlined
@@ -281,6 +283,60 @@ def backward(
                     p_close[p] += total
 
 
+@inlined
+def _follow(
+    segment: ndarray,
+    long: ndarray,
+    transition: ndarray,
+    allowed: ndarray,
+    tables: ndarray,
+    first: int,
+    start: tuple[int, int, int, int],
+    ways: ndarray,
+    labels: ndarray,
+    starts: ndarray,
+    states: ndarray,
+    regrets: ndarray,
+) -> int:
+    """Walk back through maximised tables, writing the path into `labels` and `starts`.
+
+    `start` is a state (its table, token and label) and the way to take into it, or -1 for the
+    best. Every later step takes the best way. If `states` has rows, they get those steps'
+    states, and `regrets` what each other way would lose. Returns the number of rows.
+    """
+    _, reach, n_labels = segment.shape
+    table, t, y, way = start
+    n_rows = 0
+    while table != _ENTER or t > first:
+        n_ways = reach + 1 if table == _CLOSE else 2 if table == _OPENED else n_labels
+        if table == _CLOSE:
+            _ways_to_close(ways, segment, long, allowed, tables, first, t, y)
+        elif table == _OPENED:
+            ways[0], ways[1] = _ways_to_stay_open(reach, long, allowed, tables, first, t, y)
+        else:
+            _ways_to_enter(ways[:n_labels], transition, tables, t, y)
+        if way < 0:
+            way = _argmax(ways[:n_ways])
+            if len(states):
+                states[n_rows, 0], states[n_rows, 1], states[n_rows, 2] = table, t, y
+                for other in range(len(ways)):
+                    is_other = other < n_ways and other != way
+                    regrets[n_rows, other] = ways[way] - ways[other] if is_other else inf
+                n_rows += 1
+        if table == _ENTER:
+            table, t, y = _CLOSE, t - 1, way
+        elif way == n_ways - 1:
+            labels[t], starts[t] = y, False
+            table, t = _OPENED, t - 1
+        else:
+            begin = t - (way if table == _CLOSE else reach - 1)
+            for u in range(begin, t + 1):
+                labels[u], starts[u] = y, u == begin
+            table, t = _ENTER, begin
+        way = -1
+    return n_rows
+
+
 @kernel
 def backtrace(
     segment: ndarray,
@@ -289,31 +345,20 @@ def backtrace(
     allowed: ndarray,
     offsets: ndarray,
     tables: ndarray,
+    detour: ndarray,
     labels: ndarray,
     starts: ndarray,
-) -> None:
-    """Read the best paths off maximised tables into `labels` and `starts`."""
-    _, reach, n_labels = segment.shape
-    ways, by_label = np.empty(reach + 1), np.empty(n_labels)
+    states: ndarray,
+    regrets: ndarray,
+) -> int:
+    """`_follow` every sequence from its end; or, if `detour` is not empty, one from there."""
+    ways, n_rows = np.empty(regrets.shape[1]), 0
     for sequence in range(len(offsets) - 1):
-        first, last = offsets[sequence], offsets[sequence + 1] - 1
-        y = _argmax(tables[_CLOSE, last]) if last >= first else 0
-        while last >= first:
-            _ways_to_close(ways, segment, long, allowed, tables, first, last, y)
-            k = _argmax(ways)
-            start = last - k
-            if k == reach:
-                t = last - 1
-                while start > first:
-                    just, already = _ways_to_stay_open(reach, long, allowed, tables, first, t, y)
-                    if just >= already:
-                        break
-                    t -= 1
-                    start -= 1
-            starts[start] = True
-            for t in range(start, last + 1):
-                labels[t] = y
-            if start > first:
-                _ways_to_enter(by_label, transition, tables, start, y)
-                y = _argmax(by_label)
-            last = start - 1
+        first, start = offsets[sequence], (_ENTER, offsets[sequence + 1], _NO_LABEL, -1)
+        if len(detour):
+            start = (detour[0], detour[1], detour[2], detour[3])
+        n_rows = _follow(
+            segment, long, transition, allowed, tables, first, start, ways,
+            labels, starts, states, regrets,
+        )  # fmt: skip
+    return n_rows

@@ -1,6 +1,7 @@
 """The distribution over segmentations that a set of scores defines."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from . import kernels
-from .segmentation import Segmentation
-
-Arrays = tuple[np.ndarray, ...]
+from .passes import Inputs, backward, forward
+from .posterior import Posterior, entropy
+from .search import best_path, best_paths
+from .segmentation import BEGIN, END, INSIDE, Segmentation
 
 
 class Marginals(NamedTuple):
@@ -60,68 +61,105 @@ class Lattice:
 
     def restrict(self, allowed: np.ndarray) -> "Lattice":
         """The lattice of those segmentations that this mask allows too."""
-        return Lattice(
-            self.segment,
-            self.lengths,
-            long=self.long,
-            transition=self.transition,
-            allowed=allowed if self.allowed is None else allowed & self.allowed,
-        )
+        _check_shape("allowed", allowed, (len(self.segment), 4, self.segment.shape[2]))
+        return self._with(allowed=allowed if self.allowed is None else allowed & self.allowed)
+
+    def scaled(self, factor: float) -> "Lattice":
+        """Every score times a positive factor, which is one over a temperature."""
+        scores = {name: getattr(self, name) for name in Marginals._fields}
+        return self._with(**{name: x * factor for name, x in scores.items() if x is not None})
+
+    def extended(self, reach: int) -> "Lattice":
+        """The same distribution, with `segment` written out to at least this length."""
+        n_tokens, present, n_labels = self.segment.shape
+        if reach <= present:
+            return self
+        if self.long is None:
+            longer = self.segment.new_full((n_tokens, reach - present, n_labels), -torch.inf)
+        else:
+            long = torch.nn.functional.pad(self.long, (0, 0, 0, 0, 0, reach))
+            after = long.unfold(0, reach, 1)[:n_tokens].permute(1, 0, 3, 2)  # [role, N, offset, Y]
+            opened = torch.cat([after[BEGIN, :, :1], after[INSIDE, :, 1:-1]], dim=1).cumsum(1)
+            longer = (opened + after[END, :, 1:])[:, present - 1 :]
+        return self._with(segment=torch.cat([self.segment, longer], dim=1))
+
+    def shifted(self, segments: np.ndarray, amount: float) -> "Lattice":
+        """Add to the scores of these distinct segments, rows of start, end and label."""
+        if not len(segments):
+            return self
+        starts, ends, labels = torch.as_tensor(segments.T.copy(), device=self.segment.device)
+        scores = self.extended(int((ends - starts).max())).segment
+        index = (starts, ends - starts - 1, labels)
+        return self._with(segment=scores.index_put(index, scores.new_tensor(amount), True))
 
     def log_partition(self) -> Tensor:
         """[sequences] in float64, differentiable: 0 if empty, minus infinity if impossible."""
         return self._log_partitions(self.allowed)[0]
 
-    def log_probability(self, allowed: np.ndarray) -> Tensor:
-        """[sequences], differentiable: the log-probability of agreeing with the mask."""
+    def log_probability(self, allowed: np.ndarray, excluded: np.ndarray | None = None) -> Tensor:
+        """[sequences], differentiable: the log-probability of agreeing with the mask, and of
+        having none of the `excluded` segments."""
+        if excluded is not None and len(excluded):
+            return self._agreeing(allowed, excluded) - self.log_partition()
         agreeing, every = self._log_partitions(self.restrict(allowed).allowed, self.allowed)
         return agreeing - every
 
     def marginals(self) -> Marginals:
         """Posteriors: `segment[t, l, y]` is the probability of that very segment."""
-        scores = self._score_arrays()
-        sums = _forward(self._kernel_inputs(scores, self.allowed), maximise=False)
-        return self._backward(scores, [sums], np.ones((1, len(self.lengths))))
+        return self._as_tensors(self.posterior().marginals)
+
+    def posterior(self) -> Posterior:
+        """The probabilities of segments of any length."""
+        return Posterior(self._inputs())
+
+    def entropy(self) -> np.ndarray:
+        """[sequences], in nats."""
+        inputs = self._inputs()
+        return np.array([entropy(inputs.sequence(i)) for i in range(len(self.lengths))])
 
     def argmax(self) -> Segmentation:
         """The best segmentation of every sequence."""
-        inputs = self._kernel_inputs(self._score_arrays(), self.allowed)
-        tables, _, totals = _forward(inputs, maximise=True)
-        if totals.min(initial=0.0) == -np.inf:
-            raise ValueError(
-                f"Sequence {totals.argmin()} has no best segmentation: every one is forbidden. "
-                "Loosen its masks."
-            )
-        n_tokens = tables.shape[1]
-        best = Segmentation(np.empty(n_tokens, dtype=np.int64), np.zeros(n_tokens, dtype=bool))
-        kernels.backtrace(*inputs, tables, *best)
-        return best
+        return best_path(self._inputs())
+
+    def top_k(self, k: int) -> list[list[tuple[float, Segmentation]]]:
+        """For each sequence, its k best segmentations or as many as it has, best first, each
+        after its log-probability."""
+        inputs = self._inputs()
+        return [best_paths(inputs.sequence(i), k) for i in range(len(self.lengths))]
+
+    def _with(self, **changes: Any) -> Any:
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
+
+    def _agreeing(self, allowed: np.ndarray, excluded: np.ndarray | None) -> Tensor:
+        lattice = self if excluded is None else self.shifted(excluded, -np.inf)
+        return lattice.restrict(allowed).log_partition()
 
     def _log_partitions(self, *masks: np.ndarray | None) -> Tensor:
         return _LogPartitions.apply(self, masks, self.segment, self.long, self.transition)
 
-    def _score_arrays(self) -> Arrays:
+    def _inputs(self) -> Inputs:
         dtype = np.float64 if self.segment.dtype == torch.float64 else np.float32
-        return (
+        return Inputs(
             _to_array(self.segment, dtype, 3),
             _to_array(self.long, dtype, 3),
             _to_array(self.transition, np.float64, 2).copy(),  # The backward pass reads it again.
+            self._mask(self.allowed),
+            self.offsets,
         )
 
-    def _kernel_inputs(self, scores: Arrays, allowed: np.ndarray | None) -> Arrays:
+    def _mask(self, allowed: np.ndarray | None) -> np.ndarray:
         if allowed is None:
-            allowed = np.ones((len(self.segment), 4, self.segment.shape[2]), dtype=bool)
-        return *scores, np.ascontiguousarray(allowed, dtype=bool), self.offsets
+            return np.ones((len(self.segment), 4, self.segment.shape[2]), dtype=bool)
+        return np.ascontiguousarray(allowed, dtype=bool)
 
-    def _backward(self, scores: Arrays, passes: list[Arrays], weights: np.ndarray) -> Marginals:
-        """The sum of the posteriors of several forward passes, weighted by pass and sequence."""
-        segment, long, transition = sums = [np.zeros(x.shape, x.dtype) for x in scores]
-        for results, sequence_weights in zip(passes, weights, strict=True):
-            kernels.backward(scores[2], self.offsets, *results, sequence_weights, *sums)
+    def _as_tensors(self, posteriors: list[np.ndarray]) -> Marginals:
+        segment, long, transition = map(torch.from_numpy, posteriors)
         return Marginals(
-            torch.from_numpy(segment).to(self.segment),
-            None if self.long is None else torch.from_numpy(long).to(self.long),
-            None if self.transition is None else torch.from_numpy(transition).to(self.transition),
+            segment.to(self.segment),
+            None if self.long is None else long.to(self.long),
+            None if self.transition is None else transition.to(self.transition),
         )
 
 
@@ -132,24 +170,16 @@ class _LogPartitions(torch.autograd.Function):
     def forward(
         ctx: Any, lattice: Lattice, masks: tuple[np.ndarray | None, ...], *tensors: Tensor | None
     ) -> Tensor:
-        ctx.lattice, ctx.scores = lattice, lattice._score_arrays()
-        ctx.passes = [_forward(lattice._kernel_inputs(ctx.scores, mask), False) for mask in masks]
-        totals = np.array([totals for _, _, totals in ctx.passes])
+        ctx.lattice, ctx.inputs = lattice, lattice._inputs()
+        ctx.sums = [forward(ctx.inputs._replace(allowed=lattice._mask(mask))) for mask in masks]
+        totals = np.array([result.totals for result in ctx.sums])
         return torch.from_numpy(totals).to(lattice.segment.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_totals: Tensor) -> tuple[Tensor | None, ...]:
         weights = np.array(d_totals.numpy(force=True), dtype=np.float64, order="C")
-        return None, None, *ctx.lattice._backward(ctx.scores, ctx.passes, weights)
-
-
-def _forward(inputs: Arrays, maximise: bool) -> Arrays:
-    n_tokens, reach, n_labels = inputs[0].shape
-    tables, totals = np.empty((3, n_tokens, n_labels)), np.empty(len(inputs[-1]) - 1)
-    shares = np.empty((0 if maximise else n_tokens, n_labels, reach + 3))
-    kernels.forward(*inputs, maximise, tables, shares, totals)
-    return tables, shares, totals
+        return None, None, *ctx.lattice._as_tensors(backward(ctx.inputs, ctx.sums, weights))
 
 
 def _to_array(scores: Tensor | None, dtype: type, ndim: int) -> np.ndarray:

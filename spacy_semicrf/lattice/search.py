@@ -1,0 +1,53 @@
+"""The best segmentations."""
+
+import heapq
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from .passes import Inputs, backtrace, forward
+from .segmentation import Segmentation
+
+
+def best_path(inputs: Inputs) -> Segmentation:
+    best = forward(inputs, maximise=True)
+    if best.totals.min(initial=0.0) == -np.inf:
+        raise ValueError(
+            f"Sequence {best.totals.argmin()} has no best segmentation: every one is forbidden. "
+            "Loosen its masks."
+        )
+    path = _blank_path(len(inputs.segment))
+    backtrace(inputs, best, path)
+    return path
+
+
+def best_paths(inputs: Inputs, k: int) -> list[tuple[float, Segmentation]]:
+    """Up to k paths of one sequence, best first, with their log-probabilities.
+
+    Each is an earlier one with one more detour, after which it takes the best way again.
+    """
+    best = forward(inputs, maximise=True)
+    if best.totals[0] == -np.inf:
+        return []
+    log_probability = float(best.totals[0] - forward(inputs).totals[0])
+    found: list[tuple[float, Segmentation]] = []
+    order = count()
+    queue: list[Any] = [(0.0, next(order), _blank_path(len(inputs.segment)), [])]
+    while queue and len(found) < k:
+        loss, _, parent, detour = heapq.heappop(queue)
+        path = Segmentation(parent.labels.copy(), parent.starts.copy())
+        detour = np.array(detour, dtype=np.int64)
+        states, regrets = backtrace(inputs, best, path, detour=detour, record=True)
+        found.append((log_probability - loss, path))
+        flat, wanted = regrets.ravel(), k - len(found)
+        smallest = flat.argpartition(wanted)[:wanted] if wanted < len(flat) else range(len(flat))
+        for index in smallest:
+            if flat[index] < np.inf:
+                row, way = divmod(index, regrets.shape[1])
+                heapq.heappush(queue, (loss + flat[index], next(order), path, [*states[row], way]))
+    return found
+
+
+def _blank_path(n_tokens: int) -> Segmentation:
+    return Segmentation(np.empty(n_tokens, dtype=np.int64), np.empty(n_tokens, dtype=bool))
