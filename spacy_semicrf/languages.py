@@ -1,4 +1,14 @@
 """What differs between languages, as far as reading and tokenizing go."""
 
+from typing import Any
+
 # Written without spaces between words, so entities are read off characters.
 UNSPACED_LANGUAGES = frozenset({"ja", "th", "zh"})
+
+BY_CHARACTER = {"@tokenizers": "semicrf.CharacterTokenizer.v1"}
+# spaCy's defaults for these languages need packages that few users have.
+TOKENIZERS: dict[str, dict[str, Any]] = {
+    **dict.fromkeys(UNSPACED_LANGUAGES, BY_CHARACTER),
+    "ko": {"@tokenizers": "spacy.Tokenizer.v1"},
+    "vi": {"@tokenizers": "spacy.vi.VietnameseTokenizer", "use_pyvi": False},
+}

@@ -2,6 +2,9 @@ from enum import Enum
 
 CHUNKS_KEY = "chunks"
 WORDS_KEY = "words"
+INCORRECT_SPANS_KEY = "incorrect_spans"
+# In a reference Doc's user_data: the only labels that it was annotated for.
+COMPLETE_LABELS_KEY = "semicrf_complete_labels"
 
 
 class Task(str, Enum):

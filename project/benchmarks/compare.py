@@ -1,59 +1,69 @@
-"""Train, score and time ours beside spaCy's `ner`: the same files, and one thread each."""
+"""Train, score and time ours beside its peers: the same files, and one thread each."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 from statistics import median
 
+import spacy
 import srsly
 import torch
 import typer
 from wasabi import table
 
-from .measures import accuracy, speed
+from spacy_semicrf.tasks import Task
+
+from .measures import accuracy, interfaces, speed
+from .peers import Trained, train_peers
 from .training import run_spacy, train
 
 
 def compare(
     corpus: Path,
     output: Path,
+    task: Task = Task.ner,
     lang: str = "en",
     preset: str = "fast",
     overrides: str = "",
     rounds: int = 3,
+    resume: bool = False,
 ) -> None:
-    torch.set_num_threads(1)  # spaCy's own matrix products always use one.
-    ours, peer = output / "semicrf_ner", output / "ner"
-    peer.mkdir(parents=True, exist_ok=True)
-    run_spacy("semicrf", "init", ours / "config.cfg", "--lang", lang, "--preset", preset, "-F")
+    """With --resume, our own finished run is kept too."""
+    torch.set_num_threads(1)  # The peers always use one.
+    folder, options = output / task.factory, shlex.split(overrides)
     run_spacy(
-        "init", "config", peer / "config.cfg", "-l", lang, "-p", "ner", "-o", "efficiency", "-F"
+        "semicrf", "init", folder / "config.cfg", "-t", task.value, "-l", lang, "-p", preset, "-F"
     )
-    results: dict[str, dict[str, float]] = {}
-    for folder in (peer, ours):
-        # The peer does not change with our code, so its finished run is kept.
-        seconds = train(folder, corpus, resume=folder is peer, overrides=shlex.split(overrides))
-        scores = accuracy(folder / "model-best", corpus / "test.spacy")
-        results[folder.name] = scores | {"Training, seconds": seconds}
+    pipelines = train_peers(corpus, output, task, lang, options)
+    seconds = train(folder, corpus, resume=resume, overrides=options)
+    pipelines[task.factory] = Trained(partial(spacy.load, folder / "model-best"), seconds)
 
-    # In turns, so that a slow spell of the machine falls on both.
-    timings: dict[str, list[dict[str, float]]] = {name: [] for name in results}
-    for _ in range(rounds):
-        for name, runs in timings.items():
-            model = output / name / "model-best"
-            runs.append(speed(model, corpus / "dev.spacy", corpus / "test.spacy"))
-    for name, runs in timings.items():
-        results[name] |= {key: median(run[key] for run in runs) for key in runs[0]}
+    results: dict[str, dict[str, float | None]] = {
+        name: {**accuracy(load(), corpus / "test.spacy", task), "Training, seconds": seconds}
+        for name, (load, seconds) in pipelines.items()
+    }
+    unit = "Characters" if task is Task.segment else "Words"
+    for interface in interfaces(task) if rounds else ():
+        # In turns, so that a slow spell of the machine falls on all.
+        timings = [
+            [speed(load(), corpus, task, interface) for load, _ in pipelines.values()]
+            for _ in range(rounds)
+        ]
+        for name, speeds in zip(pipelines, zip(*timings, strict=True), strict=True):
+            results[name][f"{unit}/s, {interface}"] = median(speeds)
 
     srsly.write_json(output / "results.json", results)
-    rows = [_row(key, value, results[ours.name][key]) for key, value in results[peer.name].items()]
-    header = ("Test set", *results, "Ours against ner")
+    rows = [_row(key, [r[key] for r in results.values()]) for key in results[task.factory]]
+    header = ("Test set", *results, f"Ours against {next(iter(results))}")
     print(table(rows, header=header, divider=True, max_col=50))
 
 
-def _row(measure: str, peer: float, ours: float) -> tuple[str, ...]:
+def _row(measure: str, values: list) -> tuple[str, ...]:
+    peer, ours = values[0], values[-1]
     if measure.startswith("F1"):
-        return measure, f"{peer:.1f}", f"{ours:.1f}", f"{ours - peer:+.1f}"
-    return measure, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x"
+        return measure, *(f"{value:.2f}" for value in values), f"{ours - peer:+.2f}"
+    cells = ("" if value is None else f"{value:,.0f}" for value in values)
+    return measure, *cells, f"{ours / peer:.2f}x"
 
 
 if __name__ == "__main__":

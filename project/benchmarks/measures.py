@@ -1,5 +1,6 @@
 """Accuracy and speed of one trained pipeline."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,33 +10,38 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .inputs import read_gold, sentences_of, tokenized
+from spacy_semicrf.tasks import Task
+
+from .inputs import as_given, read_gold, sentences_of, spans_in, tokenized
 
 LONG = 10
+BATCHED = "nlp.pipe on tokenized Docs"
+BATCHED_TEXT = "nlp.pipe on text"
 
 
-def accuracy(model: Path, test: Path) -> dict[str, float]:
+def accuracy(nlp: Language, test: Path, task: Task) -> dict[str, float]:
     """Exact-match F1, for each form that the test set can be given in."""
-    nlp = spacy.load(model)
-    gold = read_gold(nlp, test)
+    gold = read_gold(nlp, test, task)
+    predicted = list(nlp.pipe(as_given(doc, task) for doc in gold))
+    if task is Task.segment:
+        return {"F1": f1(predicted, gold, task)}
+    scores = {"F1, corpus's tokens and sentences": f1(predicted, gold, task)}
+    if task is Task.ner and any(len(span) > LONG for doc in gold for span in doc.ents):
+        scores[f"F1 of those over {LONG} tokens"] = f1(predicted, gold, task, longer_than=LONG)
     sentences = sentences_of(gold)
-    predicted = list(nlp.pipe(map(tokenized, gold)))
-    scores = {"F1, corpus's tokens and sentences": _f1(predicted, gold)}
-    if any(len(span) > LONG for doc in gold for span in doc.ents):
-        scores[f"F1 of those over {LONG} tokens"] = _f1(predicted, gold, longer_than=LONG)
     return scores | {
-        "F1, raw text": _f1(nlp.pipe(doc.text for doc in gold), gold),
-        "F1, one sentence a Doc": _f1(nlp.pipe(map(tokenized, sentences)), sentences),
+        "F1, raw text": f1(nlp.pipe(doc.text for doc in gold), gold, task),
+        "F1, one sentence a Doc": f1(nlp.pipe(map(tokenized, sentences)), sentences, task),
     }
 
 
-def _f1(predicted: Iterable[Doc], gold: list[Doc], longer_than: int = 0) -> float:
+def f1(predicted: Iterable[Doc], gold: list[Doc], task: Task, longer_than: int = 0) -> float:
     # By character offsets: spaCy's scorer would excuse what the tokenizer cuts wrongly.
     found, wanted = (
         {
             (i, span.start_char, span.end_char, span.label_)
             for i, doc in enumerate(docs)
-            for span in doc.ents
+            for span in spans_in(doc, task)
             if len(span) > longer_than
         }
         for docs in (predicted, gold)
@@ -43,34 +49,39 @@ def _f1(predicted: Iterable[Doc], gold: list[Doc], longer_than: int = 0) -> floa
     return 200 * len(found & wanted) / (len(found) + len(wanted))
 
 
-def _in_batches(nlp: Language, inputs: list[Any]) -> object:
-    return list(nlp.pipe(inputs))
+def _texts(docs: list[Doc]) -> list[str]:
+    return [doc.text for doc in docs]
 
 
-def _one_by_one(nlp: Language, inputs: list[Any]) -> object:
-    return [nlp(item) for item in inputs]
+def _chinese_sentences(docs: list[Doc]) -> list[str]:
+    return [part for text in _texts(docs) for part in re.split("(?<=[。！？])", text) if part]
 
 
-# How the pipeline is called, whether on sentences, and on what form of each.
-_INTERFACES: dict[str, tuple[Callable, bool, Callable[[Doc], Any]]] = {
-    "Words/s, nlp.pipe on tokenized Docs": (_in_batches, False, tokenized),
-    "Words/s, nlp.pipe on text": (_in_batches, False, lambda doc: doc.text),
-    "Words/s, one tokenized sentence a call": (_one_by_one, True, tokenized),
-    "Words/s, one sentence of text a call": (_one_by_one, True, lambda doc: doc.text),
-}
+def interfaces(task: Task) -> dict[str, tuple[bool, Callable[[list[Doc]], list[Any]]]]:
+    """Whether the calls are batched, and how their inputs are made."""
+    if task is Task.segment:
+        return {BATCHED_TEXT: (True, _texts), "one sentence a call": (False, _chinese_sentences)}
+    return {
+        BATCHED: (True, lambda docs: list(map(tokenized, docs))),
+        BATCHED_TEXT: (True, _texts),
+        "one tokenized sentence a call": (False, lambda d: list(map(tokenized, sentences_of(d)))),
+        "one sentence of text a call": (False, lambda docs: _texts(sentences_of(docs))),
+    }
 
 
-def speed(model: Path, warm_up: Path, test: Path) -> dict[str, float]:
-    """Each figure loads the pipeline anew, warms it up on other text, and reads the test set
-    once. So no cache has seen the text that is timed."""
-    speeds = {}
-    for name, (call, by_sentence, form) in _INTERFACES.items():
-        nlp = spacy.load(model)
-        first, gold = read_gold(nlp, warm_up), read_gold(nlp, test)
-        _in_batches(nlp, [form(doc) for doc in first])
-        _one_by_one(nlp, [form(sentence) for sentence in sentences_of(first[:5])])
-        inputs = [form(doc) for doc in (sentences_of(gold) if by_sentence else gold)]
-        started = time.perf_counter()
-        call(nlp, inputs)
-        speeds[name] = sum(map(len, gold)) / (time.perf_counter() - started)
-    return speeds
+def speed(nlp: Language, corpus: Path, task: Task, interface: str) -> float:
+    """Words a second, or characters for a segmenter. Give a pipeline that has just been loaded:
+    it is warmed up on the dev set and reads the test set once, so no cache has seen that."""
+    is_batched, form = interfaces(task)[interface]
+    warm_up = read_gold(nlp, corpus / "dev.spacy", task)
+    list(nlp.pipe(form(warm_up)))
+    list(map(nlp, form(warm_up[:5])))
+    # In a vocab of its own, or the pipeline's would have the right words ready.
+    gold = read_gold(
+        spacy.blank("xx") if task is Task.segment else nlp, corpus / "test.spacy", task
+    )
+    inputs = form(gold)
+    started = time.perf_counter()
+    list(nlp.pipe(inputs) if is_batched else map(nlp, inputs))
+    seconds = time.perf_counter() - started
+    return sum(map(len, _texts(gold) if task is Task.segment else gold)) / seconds

@@ -1,15 +1,11 @@
-from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..presets import PosSource, Preset, render_config
 from ..tasks import Task
 from .common import LangOption, TaskOption, fail, write_whole
-
-
-class Preset(str, Enum):
-    fast = "fast"
 
 
 def init(
@@ -19,14 +15,22 @@ def init(
     task: TaskOption = Task.ner,
     lang: LangOption = "en",
     preset: Annotated[Preset, typer.Option("--preset", "-p", help="The model.")] = Preset.fast,
+    pos: Annotated[
+        PosSource, typer.Option(help="Where the model gets parts of speech from, if it uses any.")
+    ] = PosSource.none,
+    segmenter: Annotated[
+        Path | None,
+        typer.Option(help="A trained segmenter's pipeline, to be the tokenizer.", exists=True),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", "-F", help="Replace an existing file.")] = False,
 ) -> None:
     """Write a complete config for `spacy train`."""
-    from ..presets import render_config
-
+    if task is Task.segment and (pos is not PosSource.none or segmenter):
+        fail("a segmenter reads plain characters. Leave out --pos and --segmenter.")
     if config_path.exists() and not force:
         fail(f"{config_path} exists already. Choose another name, or pass --force to replace it.")
-    write_whole(config_path, render_config(task=task, lang=lang).encode("utf-8"))
+    config = render_config(task=task, lang=lang, preset=preset, pos=pos, segmenter=segmenter)
+    write_whole(config_path, config.encode("utf-8"))
     typer.echo(
         f"Wrote {config_path}. Train with:\n  python -m spacy train {config_path} "
         "--output output --paths.train train.spacy --paths.dev dev.spacy"

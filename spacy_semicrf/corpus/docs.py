@@ -4,13 +4,10 @@ import numpy as np
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from ..tasks import CHUNKS_KEY, Task
+from ..tasks import CHUNKS_KEY, COMPLETE_LABELS_KEY, INCORRECT_SPANS_KEY, Task
 from .options import Options
 from .progress import with_progress
 from .records import Document
-
-COMPLETE_LABELS_KEY = "semicrf_complete_labels"
-INCORRECT_SPANS_KEY = "incorrect_spans"
 
 
 def to_docbin(documents: list[Document], options: Options) -> DocBin:

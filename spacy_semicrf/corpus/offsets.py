@@ -8,7 +8,7 @@ from sys import intern
 import spacy
 from spacy.tokens import Doc
 
-from ..presets import _TOKENIZERS
+from ..languages import TOKENIZERS
 from ..tasks import Task
 from .alignment import Aligner
 from .exports import MarkedText, read_export
@@ -28,7 +28,7 @@ def read_offsets(source: Source, records: Iterable[tuple[Place, Record]]) -> lis
         raise source.error(
             None, 'its records have no "tokens" list of words. For its spans, pass --task ner.'
         )
-    config = {"tokenizer": _TOKENIZERS[options.lang]} if options.lang in _TOKENIZERS else {}
+    config = {"tokenizer": TOKENIZERS[options.lang]} if options.lang in TOKENIZERS else {}
     tokenizer = spacy.blank(options.lang, config={"nlp": config}).tokenizer
     documents = [_to_document(source, marked, tokenizer) for marked in _texts(source, records)]
     if not documents:

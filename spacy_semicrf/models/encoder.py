@@ -12,8 +12,11 @@ from thinc.types import Floats2d
 from torch import nn
 
 from ..nn.encoder import Encoder
-from .shim import ModuleShim, shim_of
+from .shim import ModuleShim, running, shim_of
 from .tokens import Tokens
+from .vectors import vector_width
+
+ENCODER_NAME = "semicrf_encoder"
 
 
 @registry.architectures("semicrf.Encoder.v1")
@@ -25,28 +28,27 @@ def build_encoder(
     """Token vectors, then sentence context, then document context."""
     layers = [layer for layer in (context, document) if layer is not None]
     return Model(
-        "semicrf_encoder",
+        ENCODER_NAME,
         _forward,
         init=_initialize,
         dims={"nO": None},
-        attrs={"dropout_rate": 0.0, "reads_sentences": True},
+        attrs={"dropout_rate": 0.0},
         shims=[ModuleShim(partial(Encoder, embed=embed, context=layers))],
     )
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     shim = shim_of(model)
-    shim.build()
+    shim.build(vector_width=vector_width(X[0].vocab) if X else 0)
     model.set_dim("nO", shim.module.width)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    shim = shim_of(model)
-    tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
+    tokens = Tokens(docs)
     if not tokens.size:
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
-    with shim.running(is_train=is_train, dropout=model.attrs["dropout_rate"]) as encoder:
-        states = encoder(tokens.to_batch())
+    with running(model, is_train) as encoder:
+        states = encoder(tokens.batch)
         if tokens.has_whitespace:
             positions = torch.as_tensor(tokens.positions, device=states.device)
             zeros = states.new_zeros(tokens.doc_offsets[-1], states.shape[1])

@@ -1,7 +1,8 @@
 """The model that the components wrap: any tok2vec, then a head."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.util import registry
@@ -10,15 +11,37 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..lattice import Lattice
-from .shim import ModuleShim, shim_of
+from .encoder import ENCODER_NAME
+from .shim import ModuleShim, running, shim_of
 from .tokens import Tokens
 
 
-class Scores(NamedTuple):
-    """The lattice over a batch's tokens, or None if it has only whitespace."""
+class Scores:
+    """The lattice over a batch's tokens. It is computed when asked for, so that a long Doc can
+    be asked for in pieces."""
 
-    tokens: Tokens
-    lattice: Lattice | None
+    def __init__(self, model: Model, tokens: Tokens, states: Tensor | None, is_train: bool) -> None:
+        self.tokens, self._model, self._states, self._is_train = tokens, model, states, is_train
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        """Over all the tokens, of which there must be one that is not whitespace."""
+        return self.between(0, self.tokens.size)
+
+    def between(self, start: int, stop: int) -> Lattice:
+        states = self._encode(start, stop) if self._states is None else self._states[start:stop]
+        with running(self._model, self._is_train) as head:
+            return head(states, self.tokens.batch.between(start, stop))
+
+    def _encode(self, start: int, stop: int) -> Tensor:
+        """Our own encoder needs only the passages that the tokens are in."""
+        batch, first, last = self.tokens.batch, start, stop
+        while not batch.passage_starts[first]:
+            first -= 1
+        while last < len(batch) and not batch.passage_starts[last]:
+            last += 1
+        with running(self._model.layers[0], self._is_train) as encoder:
+            return encoder(batch.between(first, last))[start - first : stop - first]
 
 
 @registry.architectures("semicrf.SemiCRF.v1")
@@ -54,26 +77,43 @@ def _resize(model: Model, n_labels: int) -> Model:
     return model
 
 
+def has_own_encoder(model: Model) -> bool:
+    return model.layers[0].name == ENCODER_NAME
+
+
+def has_listener(model: Model) -> bool:
+    return any("listener" in node.name for node in model.walk())
+
+
+def corpus_readers(model: Model) -> list[Any]:
+    """The modules that learn something from the whole corpus before training starts."""
+    owners = [model, model.layers[0]] if has_own_encoder(model) else [model]
+    modules = (module for owner in owners for module in shim_of(owner).module.modules())
+    return [module for module in modules if hasattr(module, "read_corpus")]
+
+
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Scores, Callable]:
-    shim = shim_of(model)
-    tokens = Tokens(docs)
-    if not tokens.doc_offsets[-1]:
-        return Scores(tokens, None), lambda loss: []
-    by_doc, backprop_tok2vec = model.layers[0](tokens, is_train)
+    tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
+    if has_own_encoder(model) or not tokens.doc_offsets[-1]:
+        return Scores(model, tokens, None, is_train), _backprop_in_torch
+    rows = tokens.as_doc_tokens()
+    by_doc, backprop_tok2vec = model.layers[0](list(tokens), is_train)
     joined = by_doc[0] if len(by_doc) == 1 else model.ops.xp.concatenate(by_doc)
-    states, lattice = xp2torch(joined, requires_grad=is_train), None
-    if tokens.size:
-        with shim.running(is_train=is_train, dropout=model.attrs["dropout_rate"]) as head:
-            visible = states[tokens.positions] if tokens.has_whitespace else states
-            lattice = head(visible, tokens.lengths)
+    states = xp2torch(joined, requires_grad=is_train)
 
     def backprop(loss: Tensor | None) -> list[Doc]:
         # Called even with no loss: a shared tok2vec waits for all of its listeners.
-        if loss is not None:
-            loss.backward()
+        _backprop_in_torch(loss)
         d_states = (
             model.ops.alloc2f(*joined.shape) if states.grad is None else torch2xp(states.grad)
         )
-        return backprop_tok2vec(tokens.by_doc(d_states))  # type: ignore[arg-type]
+        return backprop_tok2vec(rows.by_doc(d_states))  # type: ignore[arg-type]
 
-    return Scores(tokens, lattice), backprop
+    visible = states[rows.positions] if rows.has_whitespace else states
+    return Scores(model, tokens, visible, is_train), backprop
+
+
+def _backprop_in_torch(loss: Tensor | None) -> list[Doc]:
+    if loss is not None:
+        loss.backward()
+    return []

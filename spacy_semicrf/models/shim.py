@@ -5,6 +5,7 @@ during prediction, which races between threads, and saves with pickle.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, cast
@@ -14,6 +15,8 @@ import srsly
 import torch
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 from torch import nn
+
+from ..nn.row_adagrad import RowAdagrad
 
 FORMAT_VERSION = 1
 
@@ -32,6 +35,7 @@ class ModuleShim(Shim):
         super().__init__(None)
         self._factory = factory
         self._dims: dict[str, int] = {}
+        self._row_optimizers: dict[Any, RowAdagrad] = defaultdict(RowAdagrad)
 
     @property
     def is_built(self) -> bool:
@@ -50,38 +54,27 @@ class ModuleShim(Shim):
 
     def grow(self, **dims: int) -> None:
         """Rebuild at a larger size, with the present weights in the leading corner."""
-        before = self.module.state_dict()
+        state = self.module.state_dict()
         self.build(**self._dims | dims)
-        for name, weights in self.module.state_dict().items():
-            weights[tuple(map(slice, before[name].shape))] = before[name]
+        for name, weights in self.module.named_parameters():
+            if weights.numel() > state[name].numel():
+                weights.data[tuple(map(slice, state[name].shape))] = state[name]
+                state[name] = weights.data
+        self.module.load_state_dict(state)
 
     def _take_new_id(self) -> None:
         # Optimizers keep moments and averages by id, and those of other weights must not apply.
         self.id = Shim(None).id
 
-    @contextmanager
-    def running(self, *, is_train: bool, dropout: float) -> Iterator[Any]:
-        """The module, set up for a forward pass."""
-        if not is_train:
-            with torch.inference_mode():
-                yield self.module
-            return
-        for layer in self.module.modules():
-            if isinstance(layer, nn.Dropout):
-                layer.p = dropout
-        try:
-            with torch.enable_grad():
-                yield self.module.train()
-        finally:
-            self.module.eval()
-
     def finish_update(self, optimizer: Optimizer) -> None:
         for key, parameter in self._keyed_parameters():
-            if parameter.grad is not None:
+            if parameter.grad is not None and parameter.grad.is_sparse:
+                self._row_optimizers[key].step(parameter, optimizer.learn_rate)
+            elif parameter.grad is not None:
                 arrays: Any = torch2xp(parameter.data), torch2xp(parameter.grad.contiguous())
                 updated, _ = optimizer(key, *arrays)
                 parameter.data = xp2torch(updated, device=parameter.device)
-                parameter.grad = None
+            parameter.grad = None
         self._weights_changed()
 
     @contextmanager
@@ -127,11 +120,7 @@ class ModuleShim(Shim):
 
     def from_bytes(self, data: bytes) -> "ModuleShim":
         message = srsly.msgpack_loads(data)
-        if message["format_version"] > FORMAT_VERSION:
-            raise ValueError(
-                f"The model was saved in format {message['format_version']}, and this "
-                f"spacy-semicrf reads up to format {FORMAT_VERSION}. Upgrade spacy-semicrf."
-            )
+        refuse_newer_format(message["format_version"])
         if message["safetensors"] is not None:
             self.build(**message["dims"])
             try:
@@ -145,5 +134,31 @@ class ModuleShim(Shim):
         return self
 
 
+def refuse_newer_format(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"The model was saved in format {version}, and this spacy-semicrf reads up to "
+            f"format {FORMAT_VERSION}. Upgrade spacy-semicrf."
+        )
+
+
 def shim_of(model: Model) -> ModuleShim:
     return cast(ModuleShim, model.shims[0])
+
+
+@contextmanager
+def running(model: Model, is_train: bool) -> Iterator[Any]:
+    """The model's module, set up for a forward pass."""
+    module = shim_of(model).module
+    if not is_train:
+        with torch.inference_mode():
+            yield module
+        return
+    for layer in module.modules():
+        if isinstance(layer, nn.Dropout):
+            layer.p = model.attrs["dropout_rate"]
+    try:
+        with torch.enable_grad():
+            yield module.train()
+    finally:
+        module.eval()

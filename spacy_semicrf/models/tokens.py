@@ -1,24 +1,35 @@
 """Reads Docs into flat arrays."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import pairwise, starmap
 
 import numpy as np
-from spacy.attrs import IS_DIGIT, IS_LOWER, IS_PUNCT, IS_SPACE, LOWER, ORTH, SENT_START
+from spacy.attrs import (
+    IDX,
+    IS_DIGIT,
+    IS_LOWER,
+    IS_PUNCT,
+    IS_SPACE,
+    LENGTH,
+    LOWER,
+    ORTH,
+    SENT_START,
+    TAG,
+)
 from spacy.pipeline import Sentencizer
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..nn.batch import TokenBatch
+from .vectors import look_up_vectors
 
 # The reach of document context. It also bounds the memory that a long Doc takes.
 PASSAGE_LENGTH = 1024
 
-_ATTRS = [IS_SPACE, SENT_START, ORTH, LOWER, IS_PUNCT, IS_LOWER, IS_DIGIT]
-_FINAL_MARKS = np.sort(
-    np.array([get_string_id(mark) for mark in Sentencizer.default_punct_chars], dtype=np.uint64)
-)
+_ATTRS = [IS_SPACE, SENT_START, ORTH, LOWER, IS_PUNCT, IS_LOWER, IS_DIGIT, TAG]
+FINAL_MARKS = Sentencizer.default_punct_chars
 
 
 class Tokens(list[Doc]):
@@ -27,10 +38,15 @@ class Tokens(list[Doc]):
     Models never see whitespace, so it changes no prediction and no span has it at an edge.
     """
 
+    _final_marks = np.sort(np.array(list(map(get_string_id, FINAL_MARKS)), dtype=np.uint64))
+
     def __init__(self, docs: Iterable[Doc]) -> None:
         super().__init__(docs)
-        self.doc_offsets = np.array([0, *map(len, self)]).cumsum()
-        values = self.read(_ATTRS)
+        self._arrange(list(map(len, self)), self.read(_ATTRS))
+
+    def _arrange(self, sizes: list[int], values: np.ndarray) -> None:
+        """`values` has a row for every token, whitespace included, and _ATTRS as its columns."""
+        self.doc_offsets = np.array([0, *sizes]).cumsum()
         # Where each of the N tokens is, among all the Docs' tokens.
         self.positions = (values[:, 0] == 0).nonzero()[0]
         self.size = len(self.positions)
@@ -50,6 +66,10 @@ class Tokens(list[Doc]):
         self.doc_starts[self.offsets] = True
         self.doc_starts = self.doc_starts[:-1]
 
+    @property
+    def vocab(self) -> Vocab:
+        return self[0].vocab
+
     def read(self, attrs: list[int]) -> np.ndarray:
         """`Doc.to_array` over all the Docs, whitespace included."""
         if len(self) == 1:
@@ -57,9 +77,28 @@ class Tokens(list[Doc]):
         nothing = np.empty((0, len(attrs)) if len(attrs) > 1 else 0, dtype=np.uint64)
         return np.concatenate([nothing, *(doc.to_array(attrs) for doc in self)])
 
+    def as_doc_tokens(self) -> "Tokens":
+        """The same units as the Docs' own tokens, for which a spaCy tok2vec gives its rows."""
+        return self
+
     def by_doc(self, values: np.ndarray) -> list[np.ndarray]:
         """Cut an array over all the Docs' tokens, whitespace included."""
         return [values[start:stop] for start, stop in pairwise(self.doc_offsets.tolist())]
+
+    def place(self, spans: np.ndarray) -> tuple[np.ndarray, list[slice]]:
+        """From sorted rows of start and end among the N tokens, and anything more, to the same
+        among their own Doc's tokens; and each Doc's rows."""
+        bounds = spans[:, 0].searchsorted(self.offsets)
+        placed = spans.copy()
+        if self.has_whitespace:
+            placed[:, :2] = self.positions[spans[:, :2] - (0, 1)] + (0, 1)
+        if len(bounds) > 2:
+            placed[:, :2] -= self.doc_offsets[:-1].repeat(bounds[1:] - bounds[:-1])[:, None]
+        return placed, list(starmap(slice, pairwise(bounds.tolist())))
+
+    def character_offsets(self) -> np.ndarray:
+        """[N, 2]: where each token starts and ends in its Doc's text."""
+        return self.read([IDX, LENGTH])[self.positions].cumsum(1).astype(np.int64)
 
     def since_previous(self, flags: np.ndarray) -> np.ndarray:
         """Whether each of the N tokens, or the whitespace just before it, has the flag."""
@@ -72,8 +111,10 @@ class Tokens(list[Doc]):
         So a model sees much the same sentences in a corpus and in running text.
         """
         starts = (self.given_starts == 1) | self.doc_starts
-        words, _, is_punct, is_lower, is_digit = self._lexical
-        is_final = _FINAL_MARKS.take(_FINAL_MARKS.searchsorted(words), mode="clip") == words
+        words, _, is_punct, is_lower, is_digit, _ = self._lexical
+        is_final = (
+            self._final_marks.take(self._final_marks.searchsorted(words), mode="clip") == words
+        )
         if np.count_nonzero(is_final[:-1]):
             # Quotes and brackets after the full stop stay with it.
             others = (is_final | starts | (is_punct == 0)).nonzero()[0]
@@ -82,7 +123,8 @@ class Tokens(list[Doc]):
             starts[after] |= is_open[after]
         return starts
 
-    def to_batch(self) -> TokenBatch:
+    @cached_property
+    def batch(self) -> TokenBatch:
         if np.count_nonzero(self._lexical[1]) < self.size:
             raise ValueError(
                 "A Doc has a bare Vocab, which gives its tokens no lower-case form or other "
@@ -100,7 +142,10 @@ class Tokens(list[Doc]):
             forms=self._lexical[1],
             sentence_starts=sentence_starts,
             passage_starts=passage_starts,
+            text_starts=self.doc_starts,
             spell=self._speller(),
+            vectors=partial(look_up_vectors, self.vocab),
+            tags=self._lexical[-1],
         )
 
     def _speller(self) -> Callable[[int], str]:

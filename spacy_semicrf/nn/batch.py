@@ -1,29 +1,53 @@
 """The tokens that an encoder reads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 
 @dataclass
 class TokenBatch:
     """N tokens of several texts, end to end. Every array has one entry a token.
 
-    A passage is a document, or a stretch of a long one; nothing is shared across passages.
-    The first token starts a passage, and every passage starts a sentence.
+    A passage is a text, or a stretch of a long one; nothing is shared across passages.
+    The first token starts a text, every text a passage, and every passage a sentence.
     """
 
     words: np.ndarray  # uint64 keys, the same for the same spelling in every batch
     forms: np.ndarray  # uint64 keys, the same for words that differ only in case
     sentence_starts: np.ndarray
     passage_starts: np.ndarray
+    text_starts: np.ndarray
     spell: Callable[[int], str]  # from a word's key to its text
+    vectors: Callable[[Sequence[str]], Tensor] | None = None  # zeros for words that have none
+    tags: np.ndarray | None = None  # uint64 keys of parts of speech, 0 for none
+    # In training, the length of the gold span that starts at each token, or 0.
+    gold_lengths: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.words)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Tokens in each text."""
+        bounds = np.concatenate([self.text_starts.nonzero()[0], [len(self)]])
+        return bounds[1:] - bounds[:-1]
+
+    def between(self, start: int, stop: int) -> "TokenBatch":
+        if stop - start == len(self):
+            return self
+        arrays: dict[str, Any] = {
+            name: x[start:stop].copy()
+            for name, x in vars(self).items()
+            if isinstance(x, np.ndarray)
+        }
+        for name in ("sentence_starts", "passage_starts", "text_starts"):
+            arrays[name][0] = True
+        return replace(self, **arrays)
 
     def split(self, size: int) -> Iterator["TokenBatch"]:
         """Runs of whole passages, each of about `size` tokens."""
@@ -32,8 +56,5 @@ class TokenBatch:
             return
         starts = np.flatnonzero(self.passage_starts)
         _, firsts = np.unique(starts // size, return_index=True)
-        arrays: dict[str, Any] = {
-            name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)
-        }
         for start, stop in pairwise([*starts[firsts], len(self)]):
-            yield replace(self, **{name: x[start:stop] for name, x in arrays.items()})
+            yield self.between(start, stop)

@@ -21,11 +21,14 @@ class BiLSTM(nn.Module):
     Torch's fast kernels need a dense batch, so sentences share rows. A gap between two
     is marked in one extra input, which shuts the input and forget gates. The state is
     then exactly zero, and each sentence is read as if it were alone.
+
+    `variational` dropout (Gal and Ghahramani 2016) drops the same units at every step: of the
+    input for each sentence, and of the state for the whole batch.
     """
 
-    def __init__(self, input_width: int, *, hidden_width: int) -> None:
+    def __init__(self, input_width: int, *, hidden_width: int, variational: bool = False) -> None:
         super().__init__()
-        self.width = 2 * hidden_width
+        self.width, self.variational = 2 * hidden_width, variational
         self.dropout = Dropout()
         self.lstm = nn.LSTM(input_width + 1, hidden_width, bidirectional=True)
         self._shut_gates_at_gaps()
@@ -35,21 +38,42 @@ class BiLSTM(nn.Module):
             self.lstm.get_parameter(name).data[: self.width, -1] = _SHUT
 
     def forward(self, vectors: Tensor, batch: TokenBatch) -> Tensor:
+        return self.read(vectors, batch.sentence_starts)
+
+    def read(self, vectors: Tensor, starts: np.ndarray, window_scale: int = 1) -> Tensor:
         if self.training:
             self._shut_gates_at_gaps()  # Weight decay would wear them open.
-            vectors = self.dropout(vectors)
-        elif len(batch) <= _FEW_TOKENS and vectors.is_cpu and not torch.is_grad_enabled():
-            return self._read_few(vectors.numpy(), batch)
-        packing = pack(batch.sentence_starts)
+            vectors = self._drop_inputs(vectors, starts)
+        elif len(starts) <= _FEW_TOKENS and vectors.is_cpu and not torch.is_grad_enabled():
+            return self._read_few(vectors.numpy(), starts)
+        packing = pack(starts, WINDOW * window_scale, MARGIN * window_scale)
         sources, cells = (torch.as_tensor(x.ravel(), device=vectors.device) for x in packing)
         with_gap = nn.functional.pad(vectors, (0, 1, 0, 1))
         with_gap[-1, -1] = 1.0
-        states, _ = self.lstm(with_gap.index_select(0, sources).view(*packing.sources.shape, -1))
+        states = self._run(with_gap.index_select(0, sources).view(*packing.sources.shape, -1))
         return states.flatten(0, 1).index_select(0, cells)
 
-    def _read_few(self, vectors: np.ndarray, batch: TokenBatch) -> Tensor:
+    def _drop_inputs(self, vectors: Tensor, starts: np.ndarray) -> Tensor:
+        if not self.variational:
+            return self.dropout(vectors)
+        sentences = torch.as_tensor(starts.cumsum() - 1, device=vectors.device)
+        masks = self.dropout(vectors.new_ones(int(starts.sum()), vectors.shape[1]))
+        return vectors * masks.index_select(0, sentences)
+
+    def _run(self, inputs: Tensor) -> Tensor:
+        if not (self.training and self.variational):
+            return self.lstm(inputs)[0]
+        # Dropping a unit of the state at every step is dropping its column of the weights.
+        dropped = {
+            name: weights * self.dropout(weights.new_ones(weights.shape[1]))
+            for name, weights in self.lstm.named_parameters()
+            if name.startswith("weight_hh")
+        }
+        return torch.func.functional_call(self.lstm, dropped, (inputs,))[0]
+
+    def _read_few(self, vectors: np.ndarray, starts: np.ndarray) -> Tensor:
         states = np.empty((len(vectors), self.width), dtype=np.float32)
-        bounds = [*batch.sentence_starts.nonzero()[0].tolist(), len(vectors)]
+        bounds = [*starts.nonzero()[0].tolist(), len(vectors)]
         weights = [
             weight.numpy() for weight in self.lstm._parameters.values() if weight is not None
         ]

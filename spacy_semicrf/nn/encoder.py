@@ -12,13 +12,20 @@ TOKENS_AT_ONCE = 8192
 
 
 class Encoder(nn.Module):
-    """An input, then layers of context, each built from the width before it."""
+    """An input, then layers of context, each built from the width before it.
+
+    The input is built from the width of the static vectors, which is 0 if there are none.
+    """
 
     def __init__(
-        self, *, embed: Callable[[], nn.Module], context: Sequence[Callable[[int], nn.Module]]
+        self,
+        vector_width: int,
+        *,
+        embed: Callable[[int], nn.Module],
+        context: Sequence[Callable[[int], nn.Module]],
     ) -> None:
         super().__init__()
-        self.embed, self.context = embed(), nn.ModuleList()
+        self.embed, self.context = embed(vector_width), nn.ModuleList()
         self.width: int = self.embed.width  # type: ignore[assignment]
         for build in context:
             self.context.append(build(self.width))

@@ -18,18 +18,18 @@ class Packing(NamedTuple):
     cells: np.ndarray  # [N]: the flat index of the cell that holds each token's result
 
 
-def pack(sentence_starts: np.ndarray) -> Packing:
+def pack(sentence_starts: np.ndarray, window: int, margin: int) -> Packing:
     """Rows of nearly equal length, with a gap between any two sentences in a row."""
     n_tokens = len(sentence_starts)
     windows = []
     for first, stop in pairwise([*sentence_starts.nonzero()[0].tolist(), n_tokens]):
-        step = stop - first if stop - first <= WINDOW + 2 * MARGIN else WINDOW
+        step = stop - first if stop - first <= window + 2 * margin else window
         for start in range(first, stop, step):
             end = min(start + step, stop)
-            left, right = max(first, start - MARGIN), min(stop, end + MARGIN)
+            left, right = max(first, start - margin), min(stop, end + margin)
             windows.append((right - left, left, start, end))
     windows.sort(reverse=True)
-    n_cells = sum(window[0] + 1 for window in windows)
+    n_cells = sum(length + 1 for length, *_ in windows)
     most_rows = -(-n_cells // max(windows[0][0] + 1, _SHORTEST_ROW))
     n_rows = max(count for count in _ROW_COUNTS if count <= most_rows)
 

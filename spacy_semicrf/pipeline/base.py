@@ -1,53 +1,58 @@
-"""What every semi-CRF component does. They differ in where their spans are kept."""
+"""How every component learns. They differ in where their spans are kept."""
 
 import random
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..lattice import END, INSIDE, SINGLE, UNKNOWN, Segmentation
-from ..models.semicrf import Scores
-from ..models.shim import shim_of
-from ..models.tokens import Tokens
+from ..lattice import Lattice, Segmentation
+from ..models.semicrf import Scores, corpus_readers, has_listener, has_own_encoder
+from ..models.tokens import PASSAGE_LENGTH, Tokens
 from ..nn.encoder import TOKENS_AT_ONCE
-from .gold import OUTSIDE, Annotation, align, to_segmentation, with_gold_sentences
+from .calibration import fit_temperature
+from .constraints import Constraints
+from .cutting import cut_example
+from .gold import OUTSIDE, Annotation, align, place_spans, to_segmentation, with_gold_sentences
+from .predictor import SemiCRFPredictor, in_batches
+from .supervision import Supervision, supervise
 
 # The share of training Docs given the reference's sentences. Users' Docs come both ways.
 _SHOWN_SENTENCES = 0.5
+_TOKENS_TO_CALIBRATE_ON = 60_000
 
 
-class SemiCRFPipe(TrainablePipe):
-    """In the lattice, label 0 is outside, and label i is `labels[i - 1]`."""
-
+class SemiCRFPipe(SemiCRFPredictor):
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None = None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        scorer: Callable | None,
+        threshold: float | None = None,
+        complete_labels: Sequence[str] | None = None,
+        incorrect_spans_key: str | None = None,
     ) -> None:
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
-        self.cfg: dict[str, Any] = {"labels": [], "learned": [], "cross_sentences": []}
+        self.threshold = threshold
+        self.complete_labels, self.incorrect_spans_key = complete_labels, incorrect_spans_key
+        self.cfg = {"labels": [], "learned": [], "cross_sentences": [], "temperature": 1.0}
+        self._needs_calibration = False
+        self._teacher: tuple[Model, np.ndarray] | None = None
 
-    def _gold_spans(self, reference: Doc) -> Iterable[Span]:
+    def gold_spans(self, reference: Doc) -> Sequence[Span]:
         raise NotImplementedError
 
     def _read_gold(self, reference: Doc) -> Annotation:
         raise NotImplementedError
-
-    def _taken(self, tokens: Tokens) -> np.ndarray:
-        """Over all tokens, whitespace included: those that predicted spans must leave alone."""
-        return np.zeros(tokens.doc_offsets[-1], dtype=bool)
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(self.cfg["labels"])
 
     @property
     def label_data(self) -> list[str]:
@@ -72,15 +77,42 @@ class SemiCRFPipe(TrainablePipe):
         labels: list[str] | None = None,
     ) -> None:
         """Start from new weights. Labels are `labels` if given, else those in the examples."""
-        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        for label in self._labels_in(get_examples()) if labels is None else labels:
+        examples = list(get_examples())  # Each call would read the corpus again.
+        validate_get_examples(lambda: examples, f"{type(self).__name__}.initialize")
+        for label in self._labels_in(examples) if labels is None else labels:
             self.add_label(label)
-        self.cfg.update(learned=[], cross_sentences=[])
+        self.cfg.update(learned=[], cross_sentences=[], temperature=1.0)
+        self._teacher = None
         self.set_output(len(self.labels) + 1)
-        self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
+        self.model.initialize(X=[example.predicted for example in examples[:10]])
+        self._read_corpus(examples)
+
+    def misaligned_spans(self, example: Example) -> list[Span]:
+        """Gold spans with an edge inside one of the predicted Doc's tokens."""
+        spans = self.gold_spans(example.reference)
+        starts = place_spans(example, spans)[:, 0] if spans else ()
+        return [span for span, start in zip(spans, starts, strict=True) if start < 0]
+
+    def _read_corpus(self, examples: list[Example]) -> None:
+        misaligned = [span for example in examples for span in self.misaligned_spans(example)]
+        if misaligned:
+            warnings.warn(
+                f"{self.name}: {len(misaligned):,} training spans, such as {misaligned[0].text!r}, "
+                "do not fit the pipeline's tokens, and are taken as unknown. "
+                "`spacy semicrf check` lists them.",
+                stacklevel=2,
+            )
+        if readers := corpus_readers(self.model):
+            parts = (self._with_gold(part)[0] for part in self._in_parts(self._usable(examples)))
+            if batches := [tokens.batch for tokens in parts if tokens.size]:
+                for module in readers:
+                    module.read_corpus(batches)
+
+    def _usable(self, examples: Iterable[Example]) -> list[Example]:
+        return [eg for eg in examples if set(self._labels_in([eg])) <= set(self.labels)]
 
     def _labels_in(self, examples: Iterable[Example]) -> list[str]:
-        return sorted({span.label_ for eg in examples for span in self._gold_spans(eg.reference)})
+        return sorted({span.label_ for eg in examples for span in self.gold_spans(eg.reference)})
 
     def update(
         self,
@@ -97,19 +129,22 @@ class SemiCRFPipe(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         for label in self._labels_in(examples):
             self.add_label(label)
-        docs = [example.predicted for example in examples]
-        if self.model.get_ref("tok2vec").attrs.get("reads_sentences"):
-            docs = [
-                with_gold_sentences(eg) if random.random() < _SHOWN_SENTENCES else eg.x
-                for eg in examples
-            ]
         set_dropout_rate(self.model, drop)
-        scores, backprop = self.model.begin_update(docs)
-        loss, graph = self.get_loss(examples, scores)
-        backprop(graph)
+        # A shared tok2vec has read the whole batch already, and wants one gradient for it.
+        for part in (
+            [examples] if examples and has_listener(self.model) else self._in_parts(examples)
+        ):
+            tokens, known = self._with_gold(part, [self._training_input(eg) for eg in part])
+            self._note_labels(part, known.gold)
+            if self._teacher and tokens.size and known.unannotated.any():
+                known = known.completed_by(self._teacher[0].predict(tokens), self._teacher[1])
+            scores, backprop = self.model.begin_update(tokens)
+            loss, graph = self._loss(known, scores)
+            backprop(graph)
+            losses[self.name] += loss
         if sgd not in (None, False):
             self.finish_update(sgd)
-        losses[self.name] += loss
+        self._needs_calibration = True
         return losses
 
     def get_loss(  # type: ignore[override]
@@ -117,94 +152,99 @@ class SemiCRFPipe(TrainablePipe):
     ) -> tuple[float, Tensor | None]:
         """Minus the log-probability of all segmentations that agree with what is known:
         as a number, and as what the model's backprop callback takes."""
-        tokens, lattice = scores
-        if lattice is None:
+        return self._loss(self._with_gold(list(examples))[1], scores)
+
+    def _loss(self, known: Supervision, scores: Scores) -> tuple[float, Tensor | None]:
+        if known.is_empty:
             return 0.0, None
-        examples = list(examples)
-        annotations = [self._read_gold(example.reference) for example in examples]
-        gold = to_segmentation(map(align, examples, annotations), tokens)
-        if (gold.labels == UNKNOWN).all():
-            return 0.0, None
-        self._note_labels("learned", gold.labels)
-        references = Tokens(example.reference for example in examples)
-        labels, starts = to_segmentation(annotations, references)
-        self._note_labels("cross_sentences", labels[references.sentence_starts & ~starts])
-        possible = lattice.restrict(self._possible(tokens.size))
-        loss = -possible.log_probability(gold.mask(len(self.labels) + 1)).sum()
+        possible = self._possible().apply(scores.lattice, 0, scores.tokens.size)
+        loss = -possible.log_probability(known.mask(), known.rejected).sum()
         return loss.item(), loss
 
-    def _note_labels(self, key: str, indices: np.ndarray) -> None:
+    def _possible(self) -> Constraints:
+        return Constraints(np.ones(len(self.labels) + 1, dtype=bool))
+
+    def _in_parts(self, examples: Iterable[Example]) -> Iterator[list[Example]]:
+        """Batches of a bounded size, whatever the Docs' lengths."""
+        return in_batches(
+            part
+            for eg in examples
+            for part in (cut_example(eg, PASSAGE_LENGTH) if len(eg) > TOKENS_AT_ONCE else [eg])
+        )
+
+    def _training_input(self, example: Example) -> Doc:
+        is_shown = has_own_encoder(self.model) and random.random() < _SHOWN_SENTENCES
+        return with_gold_sentences(example) if is_shown else example.predicted
+
+    def _gold(self, examples: Sequence[Example], tokens: Tokens) -> Segmentation:
+        return to_segmentation(
+            (align(eg, self._read_gold(eg.reference)) for eg in examples), tokens
+        )
+
+    def _with_gold(
+        self, examples: Sequence[Example], docs: Sequence[Doc] | None = None
+    ) -> tuple[Tokens, Supervision]:
+        tokens = self._tokens(docs or [example.predicted for example in examples])
+        known = supervise(
+            examples,
+            tokens,
+            self._gold(examples, tokens),
+            self.labels,
+            complete_labels=self.complete_labels,
+            incorrect_spans_key=self.incorrect_spans_key,
+        )
+        if tokens.size:
+            tokens.batch.gold_lengths = known.gold_lengths()
+        return tokens, known
+
+    def _note_labels(self, examples: Sequence[Example], gold: Segmentation) -> None:
+        self._note("learned", gold.labels)
+        references = Tokens(example.reference for example in examples)
+        labels, starts = to_segmentation(map(self._read_gold, references), references)
+        self._note("cross_sentences", labels[references.sentence_starts & ~starts])
+
+    def _note(self, key: str, indices: np.ndarray) -> None:
         found = {self.cfg["labels"][i - 1] for i in np.unique(indices[indices > OUTSIDE])}
         self.cfg[key] = sorted(found.union(self.cfg[key]))
 
-    def _possible(self, n_tokens: int) -> np.ndarray:
-        allowed = np.ones((n_tokens, 4, len(self.labels) + 1), dtype=bool)
-        allowed[:, :SINGLE, OUTSIDE] = False
-        return allowed
+    @property
+    def _rehearsal_model(self) -> Model | None:
+        """`nlp.resume_training()` sets this to a copy of the model."""
+        return self._teacher[0] if self._teacher else None
 
-    def predict(self, docs: Iterable[Doc]) -> list[np.ndarray]:
-        """For each Doc, [spans, 3]: start token, end token, and index into `labels`."""
+    @_rehearsal_model.setter
+    def _rehearsal_model(self, model: Model) -> None:
+        # A copied listener would read a tok2vec that goes on changing.
+        if self.cfg["learned"] and not has_listener(model):
+            self._teacher = model, self._label_flags("learned", outside=False)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """The first evaluation after an update also calibrates, as spaCy has no other call
+        that shows a component the dev set."""
+        examples = list(examples)
+        scores = super().score(examples, **kwargs)
+        if self._needs_calibration:
+            self.calibrate(examples)
+        return scores
+
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        """Fit the confidences to Examples that were not trained on. No best path changes."""
         self._require_weights()
-        if not self.cfg["learned"]:
-            warnings.warn(
-                f"{self.name} has not been trained on any span, so it predicts none. "
-                "Train it with `spacy train` or nlp.update(), on Docs that have spans.",
-                stacklevel=2,
-            )
-        return [spans for batch in _batch_by_tokens(docs) for spans in self._decode(batch)]
+        usable = self._usable(examples)
+        step = sum(map(len, usable)) // _TOKENS_TO_CALIBRATE_ON + 1
+        temperature = fit_temperature(self._calibration_cases(usable[::step]))
+        self.cfg["temperature"] = temperature or self.cfg["temperature"]
+        self._needs_calibration = False
 
-    def _decode(self, docs: list[Doc]) -> list[np.ndarray]:
-        tokens, lattice = self.model.predict(docs)
-        if lattice is None:
-            return [np.empty((0, 3), dtype=np.int64) for _ in docs]
-        return _spans_by_doc(lattice.restrict(self._constraints(tokens)).argmax(), tokens)
-
-    def _constraints(self, tokens: Tokens) -> np.ndarray:
-        """Only ever forbids spans, so some segmentation is always left."""
-        allowed = self._possible(tokens.size)
-        labels, crossing = self.cfg["labels"], self.cfg["cross_sentences"]
-        if len(self.cfg["learned"]) < len(labels):
-            allowed[:, :, 1:] &= np.isin(labels, self.cfg["learned"])
-        sentence_starts = tokens.given_starts == 1
-        if np.count_nonzero(sentence_starts[1:]):
-            crosses = np.array([False] + [label in crossing for label in labels])
-            allowed[sentence_starts, INSIDE : END + 1] &= crosses
-        taken = self._taken(tokens)
-        if np.count_nonzero(taken):
-            allowed[taken[tokens.positions], :, 1:] = False
-            allowed[tokens.since_previous(taken), INSIDE : END + 1] = False
-        return allowed
-
-    def _require_weights(self) -> None:
-        if not shim_of(self.model).is_built:
-            raise ValueError(
-                f"The component {self.name!r} is untrained: it has no weights. Train it with "
-                "`spacy train`, or with nlp.initialize() and nlp.update(); or take a trained one "
-                f"with nlp.add_pipe({self.name!r}, source=spacy.load(...))."
-            )
-
-
-def _batch_by_tokens(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    size = 0
-    for doc in docs:
-        if batch and size + len(doc) > TOKENS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-        batch.append(doc)
-        size += len(doc)
-    if batch:
-        yield batch
-
-
-def _spans_by_doc(segmentation: Segmentation, tokens: Tokens) -> list[np.ndarray]:
-    spans = segmentation.segments()
-    spans = spans[spans[:, 2] != OUTSIDE] - (0, 1, 1)
-    bounds = spans[:, 0].searchsorted(tokens.offsets).tolist()
-    spans[:, :2] = tokens.positions[spans[:, :2]] + (0, 1)
-    return [
-        spans[start:stop] - (offset, offset, 0)
-        for start, stop, offset in zip(
-            bounds, bounds[1:], tokens.doc_offsets.tolist(), strict=False
-        )
-    ]
+    def _calibration_cases(
+        self, examples: Iterable[Example]
+    ) -> Iterator[tuple[Lattice, Segmentation, np.ndarray]]:
+        n_tokens = 0
+        for batch in in_batches(examples):
+            tokens, known = self._with_gold(batch)
+            allowed = known.mask()
+            for start, lattice in self._decoder(tokens, is_repeat=True, temperature=1).pieces():
+                piece = slice(start, start + len(lattice.segment))
+                yield lattice, Segmentation(*(x[piece] for x in known.gold)), allowed[piece]
+                if (n_tokens := n_tokens + len(lattice.segment)) > _TOKENS_TO_CALIBRATE_ON:
+                    return

@@ -1,11 +1,11 @@
 """Carries gold annotation over to the tokens that the model sees."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 from spacy.attrs import ORTH, SENT_START
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..lattice import UNKNOWN, Segmentation
@@ -53,6 +53,17 @@ def align(example: Example, gold: Annotation) -> Annotation:
     return aligned
 
 
+def place_spans(example: Example, spans: Sequence[Span]) -> np.ndarray:
+    """[spans, 2]: the reference's spans among those predicted tokens that are not whitespace.
+    A span has -1 if one of its edges is inside a token, or if it is only whitespace."""
+    gold_widths, widths = token_widths(example)
+    gold_offsets, offsets = (np.append(0, x.cumsum()) for x in (gold_widths, widths[widths > 0]))
+    edges = gold_offsets[np.array([(s.start, s.end) for s in spans], dtype=int).reshape(-1, 2)]
+    placed = offsets.searchsorted(edges)
+    placed[(offsets[placed] != edges).any(1) | (edges[:, 0] == edges[:, 1])] = -1
+    return placed
+
+
 def with_gold_sentences(example: Example) -> Doc:
     """A copy of the predicted Doc with the reference's sentences, if only that has any."""
     predicted, reference = example.predicted, example.reference
@@ -76,9 +87,13 @@ def token_widths(example: Example) -> tuple[np.ndarray, np.ndarray]:
         for doc in (example.reference, example.predicted)
     )
     if "".join(gold_words) != "".join(words):
-        raise ValueError(
-            f"An Example's reference ({example.reference.text[:60]!r}) and its predicted Doc "
-            f"({example.predicted.text[:60]!r}) differ in more than case and whitespace, so its "
-            "spans cannot be placed. Make both from the same text."
-        )
+        refuse_other_text(example)
     return np.fromiter(map(len, gold_words), np.int64), np.fromiter(map(len, words), np.int64)
+
+
+def refuse_other_text(example: Example) -> NoReturn:
+    raise ValueError(
+        f"An Example's reference ({example.reference.text[:60]!r}) and its predicted Doc "
+        f"({example.predicted.text[:60]!r}) differ in more than case and whitespace, so its "
+        "spans cannot be placed. Make both from the same text."
+    )

@@ -1,36 +1,92 @@
 """Complete training configs."""
 
+from enum import Enum
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from thinc.api import Config
 
-from ..languages import UNSPACED_LANGUAGES
+from ..languages import BY_CHARACTER, TOKENIZERS, UNSPACED_LANGUAGES
 from ..tasks import Task
 
-# spaCy's defaults for these languages need packages that few users have.
-_TOKENIZERS: dict[str, dict[str, Any]] = {
-    **{lang: {"@tokenizers": "semicrf.CharacterTokenizer.v1"} for lang in UNSPACED_LANGUAGES},
-    "ko": {"@tokenizers": "spacy.Tokenizer.v1"},
-    "vi": {"@tokenizers": "spacy.vi.VietnameseTokenizer", "use_pyvi": False},
-}
+
+class Preset(str, Enum):
+    fast = "fast"
+    labeler = "labeler"
+    crf = "crf"
+    save = "save"
+    scnn = "scnn"
+    sconcat = "sconcat"
+    sminus = "sminus"
+    srnn = "srnn"
+    grconv = "grconv"
+    hscrf = "hscrf"
+    joint = "joint"
+    joint_lm = "joint-lm"
 
 
-def default_model() -> dict[str, Any]:
-    return dict(Config().from_str(_read("fast.cfg"))["model"])
+class PosSource(str, Enum):
+    none = "none"
+    corpus = "corpus"
+    tagger = "tagger"
 
 
-def render_config(*, task: Task, lang: str) -> str:
-    import jinja2
+def default_model(task: Task = Task.ner) -> dict[str, Any]:
+    return dict(_preset(Preset.fast, task)["model"])
+
+
+def render_config(
+    *,
+    task: Task,
+    lang: str,
+    preset: Preset = Preset.fast,
+    pos: PosSource = PosSource.none,
+    segmenter: Path | None = None,
+) -> str:
+    """With a `segmenter`, the tokens are the words of that trained pipeline."""
     from spacy.util import load_config_from_str, load_model_from_config
 
-    template = jinja2.Template(_read("training.cfg.jinja"), undefined=jinja2.StrictUndefined)
-    config = load_config_from_str(
-        template.render(factory=task.factory, lang=lang, unspaced=lang in UNSPACED_LANGUAGES)
-    )
-    if lang in _TOKENIZERS:
-        config["nlp"]["tokenizer"] = _TOKENIZERS[lang]
-    return str(load_model_from_config(config, auto_fill=True).config.to_str(interpolate=False))
+    by_character = task is Task.segment or lang in UNSPACED_LANGUAGES or bool(segmenter)
+    variables = {"unspaced": by_character, "pos": pos.value, "tagger": default_model()["tok2vec"]}
+    text = _render("training", factory=task.factory, lang=lang, **variables)
+    config, chosen = load_config_from_str(text), _preset(preset, task)
+    model = chosen.pop("model")
+    if pos is not PosSource.none:
+        _add_tags(model["tok2vec"])
+    config = config.merge(chosen)
+    if segmenter:
+        config["nlp"]["tokenizer"] = {"@tokenizers": "semicrf.WordTokenizer.v1"}
+        config["paths"]["segmenter"] = str(segmenter)
+        config["initialize"] = {"tokenizer": {"source": "${paths.segmenter}"}}
+    elif by_character or lang in TOKENIZERS:
+        config["nlp"]["tokenizer"] = BY_CHARACTER if by_character else TOKENIZERS[lang]
+    config = load_model_from_config(config, auto_fill=True).config
+    # Set last, or spaCy would merge the factory's default model into it.
+    config["components"][task.factory]["model"] = model
+    return str(config.to_str(interpolate=False))
+
+
+def _preset(preset: Preset, task: Task) -> Config:
+    """A [model], and whatever it changes in the training config."""
+    if preset is not Preset.fast:
+        return Config().from_str(_render("papers", preset=preset.value), interpolate=False)
+    name = "fast-segment.cfg" if task is Task.segment else "fast.cfg"
+    return Config().from_str(_read(name), interpolate=False)
+
+
+def _add_tags(encoder: dict[str, Any]) -> None:
+    joined = {"@architectures": "semicrf.JoinedInputs.v1"}
+    if not joined.items() <= encoder["embed"].items():
+        encoder["embed"] = joined | {"words": encoder["embed"]}
+    encoder["embed"]["tags"] = {"@architectures": "semicrf.TagEmbedding.v1", "width": 12}
+
+
+def _render(name: str, **variables: Any) -> str:
+    import jinja2
+
+    template = jinja2.Template(_read(f"{name}.cfg.jinja"), undefined=jinja2.StrictUndefined)
+    return template.render(**variables)
 
 
 def _read(name: str) -> str:

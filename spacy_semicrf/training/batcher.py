@@ -7,7 +7,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..models.tokens import PASSAGE_LENGTH
-from .cutting import cut_example
+from ..pipeline.cutting import cut_example
 
 FEWEST_BATCHES = 8
 _SHORTEST_CUT = 256

@@ -22,6 +22,7 @@ def _retokenize(nlp: Language, example: Example, *, level: float) -> Iterator[Ex
     reference = example.reference
     # Drawn from the words, so that every reading of the corpus gives the same Examples.
     if reference.has_unknown_spaces and zlib.crc32(reference.to_array("ORTH")) < level * 2**32:
-        joint = "" if nlp.lang in UNSPACED_LANGUAGES else " "
+        is_unspaced = nlp.lang in UNSPACED_LANGUAGES or getattr(nlp.tokenizer, "unspaced", False)
+        joint = "" if is_unspaced else " "
         example = Example(nlp.tokenizer(joint.join(token.text for token in reference)), reference)
     yield example

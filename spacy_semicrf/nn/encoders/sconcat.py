@@ -1,6 +1,8 @@
 from torch import Tensor, nn
 
+from ..batch import TokenBatch
 from ..linear import Linear
+from .windows import running_sums
 
 
 class SConcat(nn.Module):
@@ -15,11 +17,11 @@ class SConcat(nn.Module):
         self.reach, self.width = reach, width
         self.project = Linear(input_width, reach * width, bias=False)
 
-    def forward(self, states: Tensor) -> Tensor:
+    def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
         reach, width = self.reach, self.width
         projected = self.project(nn.functional.pad(states, (0, 0, 0, reach - 1)))
         # diagonal[t, k] is token t + k, projected for offset k.
         diagonal = projected.as_strided(
             (len(states), reach, width), (reach * width, (reach + 1) * width, 1)
         )
-        return diagonal.cumsum(1)
+        return running_sums(diagonal)

@@ -1,17 +1,18 @@
 """What all heads share."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...lattice import Lattice
+from ...lattice import BEGIN, END, INSIDE, SINGLE, Lattice
+from ..batch import TokenBatch
+from ..encoders.windows import following
 
 
 class Head(nn.Module):
     """Every parameter that depends on the labels has them on its last axis, so labels can be
     added by growing that axis."""
 
-    def forward(self, states: Tensor, lengths: np.ndarray) -> Lattice:
+    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
         raise NotImplementedError
 
 
@@ -25,3 +26,18 @@ class LabelScores(nn.Module):
 
     def forward(self, vectors: Tensor) -> Tensor:
         return (vectors @ self.weight.flatten(1)).unflatten(-1, self.bias.shape) + self.bias
+
+
+def roles_by_length(reach: int) -> Tensor:
+    """[length - 1, offset, role]: 1 where the word at that offset has that role."""
+    roles = torch.zeros(reach, reach, 4)
+    roles[0, 0, SINGLE] = 1
+    for last in range(1, reach):
+        roles[last, 0, BEGIN] = roles[last, 1:last, INSIDE] = roles[last, last, END] = 1
+    return roles
+
+
+def sum_by_role(words: Tensor, roles: Tensor) -> Tensor:
+    """From word scores [N, 4, Y] to their sums over segments, [N, reach, Y]."""
+    windows = following(words.flatten(1), len(roles)).reshape(len(words), 4 * len(roles), -1)
+    return roles.flatten(1) @ windows

@@ -11,10 +11,14 @@ from spacy.vocab import Vocab
 class CharacterTokenizer(DummyTokenizer):
     """Every character is a token, but for a single space after another character."""
 
+    unspaced = True
+
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
+        if " " not in text:
+            return Doc(self.vocab, words=list(text), spaces=[False] * len(text))
         words: list[str] = []
         spaces: list[bool] = []
         for character in text:

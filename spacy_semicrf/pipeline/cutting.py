@@ -8,7 +8,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..models.tokens import Tokens, cut_evenly
-from ..pipeline.gold import token_widths
+from ..tasks import COMPLETE_LABELS_KEY
+from .gold import token_widths
 
 _TOKEN_ANNOTATIONS = ("NORM", "LEMMA", "TAG", "POS", "MORPH", "HEAD", "DEP", "SENT_START")
 _ATTRS = [IDS[name] for name in (*_TOKEN_ANNOTATIONS, "ENT_IOB", "ENT_TYPE", "ENT_ID", "ENT_KB_ID")]
@@ -42,6 +43,8 @@ def _cut_doc(doc: Doc, cuts: np.ndarray) -> list[Doc]:
     parts = [doc[a:b].as_doc(array_head=_ATTRS, array=array) for a, b in pairwise(bounds)]
     for part in parts:
         part.cats = dict(doc.cats)
+        if COMPLETE_LABELS_KEY in doc.user_data:
+            part.user_data[COMPLETE_LABELS_KEY] = doc.user_data[COMPLETE_LABELS_KEY]
         for key in doc.spans:
             part.spans[key] = []
     for key, group in doc.spans.items():

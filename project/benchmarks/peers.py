@@ -1,0 +1,61 @@
+"""What users would otherwise choose, trained on the same files with its own defaults."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import DocBin
+
+from spacy_semicrf.tasks import CHUNKS_KEY, Task
+
+from .training import run_spacy, train, train_pkuseg
+
+
+class Trained(NamedTuple):
+    load: Callable[[], Language]
+    seconds: float | None
+
+
+def train_peers(
+    corpus: Path, output: Path, task: Task, lang: str, overrides: Sequence[str]
+) -> dict[str, Trained]:
+    """A peer does not change with our code, so its finished run is kept."""
+    if task is Task.segment:
+        jieba = partial(spacy.blank, "zh", config={"nlp": {"tokenizer": {"segmenter": "jieba"}}})
+        return {"pkuseg": _pkuseg(corpus, output / "pkuseg"), "jieba": Trained(jieba, None)}
+    folder = output / "ner"
+    folder.mkdir(parents=True, exist_ok=True)
+    config = folder / "config.cfg"
+    run_spacy("init", "config", config, "-l", lang, "-p", "ner", "-o", "efficiency", "-F")
+    if task is Task.chunk:
+        corpus = _chunks_as_entities(corpus, folder / "corpus")
+    seconds = train(folder, corpus, resume=True, overrides=overrides)
+    return {"ner": Trained(partial(spacy.load, folder / "model-best"), seconds)}
+
+
+def _chunks_as_entities(corpus: Path, output: Path) -> Path:
+    output.mkdir(exist_ok=True)
+    for name in ("train.spacy", "dev.spacy"):
+        docs = list(DocBin().from_disk(corpus / name).get_docs(spacy.blank("xx").vocab))
+        for doc in docs:
+            doc.set_ents(doc.spans.pop(CHUNKS_KEY))
+        DocBin(docs=docs).to_disk(output / name)
+    return output
+
+
+def _pkuseg(corpus: Path, folder: Path) -> Trained:
+    folder.mkdir(parents=True, exist_ok=True)
+    for split in ("train", "dev"):
+        docs = DocBin().from_disk(corpus / f"{split}.spacy").get_docs(spacy.blank("xx").vocab)
+        lines = (" ".join(token.text for token in doc) + "\n" for doc in docs)
+        (folder / f"{split}.txt").write_text("".join(lines), encoding="utf-8")
+
+    def load() -> Language:
+        nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "pkuseg"}}})
+        nlp.tokenizer.initialize(pkuseg_model=str(folder / "model"))  # type: ignore[attr-defined]
+        return nlp
+
+    return Trained(load, train_pkuseg(folder))

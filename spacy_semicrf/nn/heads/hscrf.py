@@ -1,0 +1,57 @@
+import torch
+from torch import Tensor, nn
+
+from ...lattice import BEGIN, END, INSIDE, Lattice
+from ..batch import TokenBatch
+from ..dropout import Dropout
+from ..encoders.windows import following
+from ..linear import Linear
+from .base import Head, LabelScores, roles_by_length, sum_by_role
+
+
+class HSCRFHead(Head):
+    """A segment from b to e scores the sum over its words k of a . [w_k; w_e - w_b; p(k - b)],
+    with `a` by the word's BIOES tag (Ye and Ling 2018).
+
+    The sum is linear, so it is three sums. Past `reach`, where the paper has no segments,
+    w_e - w_b counts as often as at one more than `reach`, and late words share a position.
+    """
+
+    roles: Tensor
+
+    def __init__(
+        self, input_width: int, n_labels: int, *, reach: int, width: int, position_width: int
+    ) -> None:
+        super().__init__()
+        self.reach = reach
+        self.dropout = Dropout()
+        self.project = Linear(input_width, width)
+        self.positions = nn.Parameter(torch.randn(reach + 1, position_width))
+        self.word_scores = LabelScores(width, 4, n_labels)
+        self.edge_scores = LabelScores(width, 4, n_labels)
+        self.position_scores = LabelScores(position_width, 4, n_labels)
+        self.transition = nn.Parameter(torch.zeros(n_labels, n_labels))
+        self.register_buffer("roles", roles_by_length(reach + 1), persistent=False)
+
+    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+        reach, states = self.reach, self.project(self.dropout(states))
+        words, positions = self.word_scores(states), self.position_scores(self.positions)
+        # edges[t, k]: what w_t adds as the last word of a segment of k + 1 words.
+        edges = self.roles.sum(1) @ self.edge_scores(states)
+        as_last = following(edges[:, :reach].flatten(1), reach).unflatten(2, (reach, -1))
+        segment = (
+            sum_by_role(words, self.roles[:reach, :reach])
+            + as_last.diagonal(dim1=1, dim2=2).transpose(1, 2)
+            - edges[:, :reach]
+            + self.roles[:reach].flatten(1) @ positions.flatten(0, 1)
+        )
+        late = positions[reach]
+        early = positions[0, BEGIN] + (positions[1:reach, INSIDE] - late[INSIDE]).sum(0)
+        long = [
+            words[:, BEGIN] - edges[:, reach] + early,
+            words[:, INSIDE] + late[INSIDE],
+            words[:, END] + edges[:, reach] + late[END],
+        ]
+        return Lattice(
+            segment, batch.lengths, long=torch.stack(long, 1), transition=self.transition
+        )

@@ -1,0 +1,50 @@
+"""Where spans' probabilities are kept, and `span._.semicrf_score`, which finds them.
+
+`Span._` tells spans apart by their offsets alone, so only entities, which never share any, are
+kept that way. A span group has its own in `attrs`.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import attrgetter
+
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup
+
+_SCORE, _SOURCE = "semicrf_score", "semicrf_source"
+
+
+def note_entity(doc: Doc, start: int, end: int, label: str, score: float, component: str) -> None:
+    """The offsets are of characters."""
+    doc.user_data["._.", _SCORE, start, end] = score
+    doc.user_data["._.", _SOURCE, start, end] = (component, label)
+
+
+def entity_source(span: Span) -> str | None:
+    """The name of the component that predicted this entity."""
+    key = ("._.", _SOURCE, span.start_char, span.end_char)
+    component, label = span.doc.user_data.get(key, (None, None))
+    return component if label == span.label_ else None
+
+
+def set_group(
+    doc: Doc, key: str, spans: Sequence[Span], scores: np.ndarray, component: str
+) -> None:
+    attrs = {"scores": scores.astype(np.float32), _SOURCE: component}
+    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+
+
+def _score_of(span: Span) -> float | None:
+    if entity_source(span):
+        return float(span.doc.user_data["._.", _SCORE, span.start_char, span.end_char])
+    for group in span.doc.spans.values():
+        if _SOURCE in group.attrs and len(group) == len(group.attrs["scores"]):
+            i = bisect_left(group, span.start, key=attrgetter("start"))
+            identity = attrgetter("start", "end", "label")
+            if i < len(group) and identity(group[i]) == identity(span):
+                return float(group.attrs["scores"][i])
+    return None
+
+
+def register_extension() -> None:
+    Span.set_extension(_SCORE, getter=_score_of, force=True)

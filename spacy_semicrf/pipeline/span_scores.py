@@ -1,0 +1,80 @@
+"""Scores of entities and chunks: spaCy's, and those by length and by kind of error."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB
+from spacy.scorer import PRFScore, Scorer, get_ner_prf
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import registry
+
+from ..tasks import CHUNKS_KEY
+from .gold import token_widths
+
+_LONGEST = 6
+
+
+def score_entities(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    examples = [example for example in examples if example.reference.has_annotation("ENT_IOB")]
+    details = _details(
+        examples, "ents", lambda doc: doc.ents, lambda doc: doc.to_array(ENT_IOB) == 0
+    )
+    return get_ner_prf(examples) | details
+
+
+def score_chunks(
+    examples: Iterable[Example], *, spans_key: str = CHUNKS_KEY, **kwargs: Any
+) -> dict[str, Any]:
+    def chunks(doc: Doc, _: str = "") -> Iterable[Span]:
+        return doc.spans.get(spans_key, ())
+
+    examples = [example for example in examples if spans_key in example.reference.spans]
+    details = _details(examples, "chunks", chunks, lambda doc: np.zeros(len(doc), dtype=bool))
+    return Scorer.score_spans(examples, "chunks", getter=chunks) | details
+
+
+def _details(
+    examples: list[Example],
+    prefix: str,
+    spans_of: Callable[[Doc], Iterable[Span]],
+    unknown_tokens: Callable[[Doc], np.ndarray],
+) -> dict[str, Any]:
+    """A wrong prediction is a label error if a gold span has its boundaries (Liu et al. 2020,
+    Table VII). Lengths are in tokens (Ye and Ling 2018, Table 1)."""
+    by_length: dict[int, PRFScore] = defaultdict(PRFScore)
+    errors = {"boundary": 0, "label": 0}
+    for example in examples:
+        gold_widths, widths = token_widths(example)
+        unknown = unknown_tokens(example.reference).repeat(gold_widths)
+        wanted = _by_offsets(spans_of(example.reference), gold_widths)
+        found = _by_offsets(spans_of(example.predicted), widths)
+        boundaries = {key[:2] for key in wanted}
+        for key, length in wanted.items():
+            by_length[length] += PRFScore(tp=key in found, fn=key not in found)
+        for key, length in found.items():
+            if key not in wanted and not unknown[key[0] : key[1]].any():
+                by_length[length].fp += 1
+                errors["label" if key[:2] in boundaries else "boundary"] += 1
+    per_length = {
+        f"{length}+" if length == _LONGEST else str(length): by_length[length].to_dict()
+        for length in sorted(by_length)
+    }
+    return {f"{prefix}_per_length": per_length, f"{prefix}_errors": errors}
+
+
+def _by_offsets(spans: Iterable[Span], widths: np.ndarray) -> dict[tuple[int, int, str], int]:
+    offsets = [0, *widths.cumsum().tolist()]
+    return {(offsets[s.start], offsets[s.end], s.label_): min(len(s), _LONGEST) for s in spans}
+
+
+@registry.scorers("semicrf.ner_scorer.v1")
+def ner_scorer() -> Callable[..., dict[str, Any]]:
+    return score_entities
+
+
+@registry.scorers("semicrf.chunk_scorer.v1")
+def chunk_scorer() -> Callable[..., dict[str, Any]]:
+    return score_chunks

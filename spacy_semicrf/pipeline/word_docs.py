@@ -1,0 +1,66 @@
+"""Makes Docs whose tokens are words."""
+
+import numpy as np
+from spacy.attrs import DEP, ENT_IOB, IDX, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.vocab import Vocab
+
+_CARRIED = [SENT_START, ENT_IOB]
+_NOT_CARRIED = [TAG, POS, MORPH, LEMMA, DEP]
+
+
+def doc_of_words(vocab: Vocab, text: str, spans: np.ndarray) -> tuple[Doc, list[int]]:
+    """The Doc, and which of its tokens are the spans. Whitespace is kept as spaCy keeps it."""
+    bounds = spans[:, :2].tolist()
+    words = [text[start:end] for start, end in bounds]
+    if sum(map(len, words)) == len(text):
+        return Doc(vocab, words=words, spaces=[False] * len(words)), list(range(len(words)))
+    tokens: list[str] = []
+    spaces: list[bool] = []
+    indices, done = [], 0
+    for word, (start, end) in zip([*words, ""], [*bounds, (len(text), len(text))], strict=True):
+        if start > done:
+            tokens.append(text[done:start])
+            spaces.append(False)
+        if word:
+            indices.append(len(tokens))
+            tokens.append(word)
+            spaces.append(text[end : end + 1] == " ")
+            done = end + spaces[-1]
+    return Doc(vocab, words=tokens, spaces=spaces), indices
+
+
+def mark_sentences(doc: Doc, start_chars: np.ndarray, *, are_all: bool) -> None:
+    """At the tokens that start at these characters."""
+    starts = np.where(np.isin(doc.to_array(IDX), start_chars), 1, -1 if are_all else 0)
+    starts[:1] = 1
+    doc.from_array([SENT_START], starts.astype(np.int64).view(np.uint64))
+
+
+def carry_over(old: Doc, new: Doc, *, skipped_key: str) -> None:
+    """Give the new Doc what the old one has, or refuse if something would be lost."""
+    new.cats, new.user_data, new._context = old.cats, old.user_data, old._context
+    new.user_hooks, new.user_span_hooks = old.user_hooks, old.user_span_hooks
+    new.user_token_hooks = old.user_token_hooks
+    values = old.to_array(_CARRIED + _NOT_CARRIED)
+    values[:1, 0] = 0
+    if np.count_nonzero(values):
+        if values[:, len(_CARRIED) :].any():
+            raise ValueError(
+                f"The Doc {old.text[:60]!r} has tags, lemmas or a parse, which new tokens would "
+                "lose. Put the segmenter before the components that set them."
+            )
+        if values[:, 0].any():
+            starts = old.to_array(IDX)[values[:, 0] == 1]
+            mark_sentences(new, starts, are_all=bool(values[1:, 0].all()))
+        if values[:, 1].any():
+            new.set_ents([_moved(span, new) for span in old.ents], default="unmodified")
+    for key, group in old.spans.items():
+        if key != skipped_key:
+            spans = [_moved(span, new) for span in group]
+            new.spans[key] = SpanGroup(new, name=group.name, attrs=group.attrs, spans=spans)
+
+
+def _moved(span: Span, doc: Doc) -> Span:
+    ids = {"label": span.label, "kb_id": span.kb_id, "span_id": span.id}
+    return doc.char_span(span.start_char, span.end_char, alignment_mode="expand", **ids)
