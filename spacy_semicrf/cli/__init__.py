@@ -6,12 +6,18 @@ Every spaCy command imports this package, so commands import what they need when
 import typer
 from spacy.cli import app
 
+from .annotate import annotate
 from .convert import convert
 from .init import init
+from .mine import mine
+from .table import table_app
 
 semicrf_app = typer.Typer(
     name="semicrf", help="Prepare data and configs for semi-Markov CRFs.", no_args_is_help=True
 )
 semicrf_app.command("init")(init)
 semicrf_app.command("convert")(convert)
+semicrf_app.command("annotate")(annotate)
+semicrf_app.command("mine")(mine)
+semicrf_app.add_typer(table_app, name="table")
 app.add_typer(semicrf_app)

@@ -1,0 +1,101 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..corpus.records import CorpusError
+from .common import fail
+
+SHARD_SIZE = 500_000
+
+ModelArgument = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A trained pipeline: its folder or package.")
+]
+INPUT_HELP = "Files or folders of text or .jsonl, a paragraph a line, perhaps .gz, .bz2 or .xz."
+ComponentOption = Annotated[
+    str | None, typer.Option(help="The semi-CRF whose spans to take: the last if not given.")
+]
+EncodingOption = Annotated[str, typer.Option(help="The input's text encoding.")]
+TextKeyOption = Annotated[str, typer.Option(help="The JSON key of the text.")]
+ShardSizeOption = Annotated[
+    int, typer.Option(help="Roughly, the characters of input in a shard.", min=1, max=100_000_000)
+]
+ProcessesOption = Annotated[
+    int | None,
+    typer.Option(
+        "--processes",
+        "-n",
+        help="Workers: if not given, one a core up to 8, or one for each CPU of the cluster.",
+        min=1,
+    ),
+]
+RayOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Annotate on this running Ray cluster, whose machines all see MODEL and the output.",
+    ),
+]
+
+
+class OutputFormat(str, Enum):
+    spacy = "spacy"
+    jsonl = "jsonl"
+
+
+def annotate(
+    model: ModelArgument,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=INPUT_HELP, exists=True)],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="DIR", help="The shards' folder.", file_okay=False),
+    ],
+    file_format: Annotated[
+        OutputFormat,
+        typer.Option("--format", "-f", help="DocBins, or JSON with confidences and entropy."),
+    ] = OutputFormat.spacy,
+    processes: ProcessesOption = None,
+    ray: RayOption = None,
+    component: ComponentOption = None,
+    encoding: EncodingOption = "utf-8",
+    text_key: TextKeyOption = "text",
+    shard_size: ShardSizeOption = SHARD_SIZE,
+) -> None:
+    """Run a trained pipeline over much text, on this machine or a cluster.
+
+    If it is stopped, the same command goes on from the shards that were finished. A bad record
+    is reported and left out.
+    """
+    from ..mining.annotation import Request, annotated
+    from ..mining.folder import BAD_RECORDS, Folder
+
+    request = Request(
+        model=model,
+        inputs=inputs,
+        component=component,
+        encoding=encoding,
+        text_key=text_key,
+        shard_size=shard_size,
+        processes=processes,
+        ray_address=ray,
+    )
+    with explained_errors(), annotated(request, Folder(output, file_format.value)) as outcome:
+        for note in outcome.notes:
+            typer.echo(note, err=True)
+        if outcome.bad_records:
+            typer.echo(f"{output / BAD_RECORDS} lists them all", err=True)
+        typer.echo(f"Wrote {output}: {outcome.records:,} records in {len(outcome.shards):,} shards")
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    try:
+        yield
+    except CorpusError as error:
+        fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")

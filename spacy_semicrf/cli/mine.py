@@ -1,0 +1,127 @@
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .annotate import (
+    INPUT_HELP,
+    SHARD_SIZE,
+    ComponentOption,
+    EncodingOption,
+    ModelArgument,
+    ProcessesOption,
+    RayOption,
+    ShardSizeOption,
+    TextKeyOption,
+    explained_errors,
+)
+from .common import fail, write_whole
+from .table import refuse_to_replace_other_file
+
+
+def mine(
+    model: ModelArgument,
+    inputs: Annotated[list[Path], typer.Argument(metavar="RAW...", help=INPUT_HELP, exists=True)],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="TABLE", help="The table to write.", dir_okay=False),
+    ],
+    vectors: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The token vectors' folder: TABLE.vectors if not given."),
+    ] = None,
+    processes: ProcessesOption = None,
+    ray: RayOption = None,
+    width: Annotated[int, typer.Option(help="Of segment vectors.", min=1, max=1024)] = 50,
+    token_width: Annotated[int, typer.Option(help="Of token vectors.", min=1, max=1024)] = 100,
+    statistics: Annotated[
+        bool, typer.Option(help="Append each segment's count, confidence and labels to its vector.")
+    ] = True,
+    min_count: Annotated[int, typer.Option(help="Keep segments found this often.", min=1)] = 1,
+    max_segments: Annotated[
+        int, typer.Option(help="Keep no more than this many, the most frequent.", min=1)
+    ] = 500_000,
+    epochs: Annotated[
+        int | None,
+        typer.Option(help="Of word2vec: 5 to 20 by the text's size if not given.", min=1),
+    ] = None,
+    component: ComponentOption = None,
+    encoding: EncodingOption = "utf-8",
+    text_key: TextKeyOption = "text",
+    shard_size: ShardSizeOption = SHARD_SIZE,
+) -> None:
+    """Learn vectors for segments and tokens from unlabelled text.
+
+    MODEL finds the segments, and word2vec embeds each as one word. If the command is stopped, it
+    goes on from what it has left in TABLE.work.
+    """
+    import numpy as np
+
+    from ..corpus.segment_table import SegmentTable
+    from ..mining.annotation import Request, annotated
+    from ..mining.folder import BAD_RECORDS, STATE, Folder
+    from ..mining.keys import tokens_of
+    from ..mining.processes import default_processes
+    from ..mining.vector_folder import write_vectors
+
+    vectors, work = vectors or Path(f"{output}.vectors"), Path(f"{output}.work")
+    problems = Path(f"{output}.{BAD_RECORDS}")
+    request = Request(
+        model=model,
+        inputs=inputs,
+        component=component,
+        encoding=encoding,
+        text_key=text_key,
+        shard_size=shard_size,
+        processes=processes,
+        ray_address=ray,
+    )
+    with explained_errors():
+        _check_outputs(inputs, output, vectors, work)
+        with annotated(request, Folder(work, "segments"), is_scratch=True) as outcome:
+            # Only now, so that gensim takes no memory while the workers run.
+            from ..mining.embedding import Embedder
+            from ..mining.segments import choose_segments, usage_statistics
+
+            for note in outcome.notes:
+                typer.echo(note, err=True)
+            keys, labels = choose_segments(outcome.shards, min_count, max_segments)
+            if not keys:
+                remedy = "Lower --min-count" if labels else "Check that it suits the text"
+                often = f" {min_count} times" if labels else ""
+                fail(f"{model} found no segment{often} in the input. {remedy}, or give more text.")
+            columns = [usage_statistics(outcome.shards, keys, labels)] if statistics else []
+            threads = (None if ray else processes) or default_processes()
+            embedder = Embedder(outcome.shards, work / STATE / "corpus.txt", threads, epochs)
+            rows = np.hstack([embedder.segment_vectors(keys, width), *columns])
+            tokens, token_vectors = embedder.token_vectors(token_width)
+            write_vectors(vectors, outcome.lang, tokens, token_vectors)
+            write_whole(output, SegmentTable(list(map(tokens_of, keys)), rows).to_bytes())
+            problems.unlink(missing_ok=True)
+            if outcome.bad_records:
+                (work / BAD_RECORDS).replace(problems)
+                typer.echo(f"{problems} lists them all", err=True)
+        shutil.rmtree(work)
+    typer.echo(
+        f"Wrote {output}: {len(keys):,} segments of width {rows.shape[1]}, "
+        f"from {outcome.records:,} records\n"
+        f"Wrote {vectors}: {len(tokens):,} vectors of width {token_width}\n"
+        f"Train with --paths.segments {output} --paths.vectors {vectors}"
+    )
+
+
+def _check_outputs(inputs: list[Path], table: Path, vectors: Path, work: Path) -> None:
+    """Before the long work, not after it."""
+    from ..mining.vector_folder import may_replace
+
+    refuse_to_replace_other_file(table)
+    if not may_replace(vectors):
+        fail(f"{vectors} exists, and is not mined vectors. Name another folder with --vectors.")
+    place = vectors.resolve()
+    if table.resolve().is_relative_to(place) or place.is_relative_to(work.resolve()):
+        fail(f"{vectors} would hold the table, or lie in {work}. Name another with --vectors.")
+    for given in inputs:
+        if any(path.resolve().is_relative_to(given.resolve()) for path in (table, vectors)):
+            fail(f"the output would lie in {given}, and be read as text. Put it somewhere else.")
+    vectors.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""Annotates raw text in bulk, and mines segments and vectors from the result."""

@@ -1,0 +1,32 @@
+"""Writing that a kill cannot leave half done, and telling whether files have changed."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A file to fill, in `scratch` or beside `path`, which takes its place once it is whole."""
+    # A process id is not unique among the machines that share a folder.
+    partial = (scratch or path.parent) / f".{uuid.uuid4().hex[:12]}.{path.name}"
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def digest(paths: Iterable[Path]) -> str:
+    total = hashlib.sha256()
+    for path in paths:
+        total.update(b"%d\n" % path.stat().st_size)
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                total.update(block)
+    return total.hexdigest()

@@ -1,0 +1,108 @@
+"""The folder of a run: its shards, and what it needs to go on after a kill.
+
+The input is cut the same way each time, and a shard's report is written after its output. So a
+shard with a report is whole, and any other can be made again, even twice.
+"""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import srsly
+from filelock import FileLock, Timeout
+
+from ..corpus.records import CorpusError
+from .files import replacing
+from .raw import Record
+
+STATE = ".semicrf"
+BAD_RECORDS = "bad-records.log"
+
+
+class Report(NamedTuple):
+    records: int
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    ending: str
+
+    @contextmanager
+    def claimed(self, made_from: dict[str, Any], *, is_scratch: bool) -> Iterator[None]:
+        """For this run alone. Another run's shards are refused, or in scratch are deleted."""
+        state, manifest = self.path / STATE, self.path / STATE / "run.json"
+        if not state.is_dir() and self.path.exists() and any(self.path.iterdir()):
+            raise CorpusError(self.path, None, "it has other files. Choose a new or empty folder.")
+        state.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(state / "lock").acquire(timeout=0)
+        except Timeout:
+            message = "another run is writing there. Wait for it, or choose another place."
+            raise CorpusError(self.path, None, message) from None
+        with lock:
+            before = json.loads(manifest.read_bytes()) if manifest.exists() else {}
+            if changed := [key for key in made_from if before.get(key) != made_from[key]]:
+                shards = list(self.path.glob("part-*"))
+                if shards and not is_scratch:
+                    raise CorpusError(
+                        self.path,
+                        None,
+                        f"it has the results of a run that differs in: {', '.join(changed)}. "
+                        "Choose another folder, or delete this one.",
+                    )
+                for stale in [*shards, *state.glob("*.report")]:
+                    stale.unlink()
+            self._waiting.mkdir(exist_ok=True)
+            self._write(manifest, json.dumps(made_from).encode())
+            try:
+                yield
+            finally:
+                shutil.rmtree(self._waiting, ignore_errors=True)
+
+    def output(self, shard: int) -> Path:
+        return self.path / f"part-{shard:06d}.{self.ending}"
+
+    def is_done(self, shard: int) -> bool:
+        return self._report(shard).exists() and (
+            self.output(shard).exists() or not self.report(shard).records
+        )
+
+    def put_input(self, shard: int, records: list[Record]) -> None:
+        """A compressed file cannot be entered midway, so each shard waits in a file of its own."""
+        (self._waiting / str(shard)).write_bytes(srsly.msgpack_dumps(list(map(list, records))))
+
+    def input(self, shard: int) -> list[Record]:
+        rows = srsly.msgpack_loads((self._waiting / str(shard)).read_bytes())
+        return [Record(*row) for row in rows]
+
+    def finish(self, shard: int, content: bytes | None, report: Report) -> None:
+        if content is not None:
+            self._write(self.output(shard), content)
+        self._write(self._report(shard), json.dumps(report).encode())
+
+    def report(self, shard: int) -> Report:
+        return Report(*json.loads(self._report(shard).read_bytes()))
+
+    def list_problems(self, problems: Iterable[str]) -> None:
+        with (
+            replacing(self.path / BAD_RECORDS, self._waiting) as partial,
+            partial.open("w", encoding="utf-8") as file,
+        ):
+            file.writelines(f"{problem}\n" for problem in problems)
+
+    @property
+    def _waiting(self) -> Path:
+        return self.path / STATE / "waiting"
+
+    def _report(self, shard: int) -> Path:
+        return self.path / STATE / f"{shard}.report"
+
+    def _write(self, path: Path, content: bytes) -> None:
+        with replacing(path, self._waiting) as partial:
+            partial.write_bytes(content)

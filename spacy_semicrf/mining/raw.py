@@ -1,0 +1,126 @@
+"""Reads unlabelled text: a record a line, as plain text or JSON, compressed or not."""
+
+import bz2
+import gzip
+import json
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from ..corpus.lines import BYTE_ORDER_MARK
+from ..corpus.records import CorpusError
+
+MAX_LINE_LENGTH = 10_000_000
+READ_ERRORS = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error)
+_OPENERS: dict[str, Callable[..., IO[Any]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_FOLDER_ENDINGS = ("", ".txt", ".jsonl", ".ndjson")
+# Undecodable bytes are read as surrogates. NUL is the mark of UTF-16 and of binary files.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Record(NamedTuple):
+    file: str
+    line: int
+    text: str
+    # A JSON record's other keys, still as JSON, which holds any value that the input can.
+    fields: str = "{}"
+    problem: str | None = None
+
+
+def find_files(inputs: Iterable[Path], *, excluded: Path) -> tuple[list[Path], list[Path]]:
+    """The files to read, each once, and those in folders that do not look like text."""
+    files: dict[Path, Path] = {}
+    skipped: list[Path] = []
+    for given in inputs:
+        if given.is_file():
+            found = [given]
+        elif given.is_dir():
+            inside = [p for p in visible_files(given) if not p.resolve().is_relative_to(excluded)]
+            found = [path for path in inside if ending_of(path) in _FOLDER_ENDINGS]
+            skipped += [path for path in inside if ending_of(path) not in _FOLDER_ENDINGS]
+            if not found:
+                message = "the folder has no .txt or .jsonl file. Name the files themselves."
+                raise CorpusError(given, None, message)
+        else:
+            message = "it is a pipe or device, which cannot be read twice. Save it to a file."
+            raise CorpusError(given, None, message)
+        for path in found:
+            files.setdefault(path.resolve(), path)
+    return list(files.values()), skipped
+
+
+def visible_files(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+    ]
+
+
+def open_file(path: Path, mode: str, **options: str) -> IO[Any]:
+    """Its name says whether it is compressed."""
+    return _OPENERS.get(path.suffix.lower(), open)(path, mode, **options)
+
+
+def read_records(path: Path, encoding: str, text_key: str) -> Iterator[Record]:
+    """One for each line that is not blank. A bad one has a problem, and no text."""
+    name, is_json = str(path).encode(errors="replace").decode(), ending_of(path) in _JSON_ENDINGS
+    for number, line in _read_lines(path, encoding):
+        try:
+            if len(line) >= MAX_LINE_LENGTH:
+                raise ValueError(
+                    f"the line reaches the limit of {MAX_LINE_LENGTH:,} characters. Split it."
+                )
+            if _NOT_TEXT.search(line):
+                raise ValueError(f"it is not {encoding} text. Name its encoding with --encoding.")
+            if line.strip():
+                text, fields = _parse(line, text_key) if is_json else (line, "{}")
+                yield Record(name, number, text, fields)
+        except ValueError as error:
+            yield Record(name, number, "", problem=str(error))
+
+
+def ending_of(path: Path) -> str:
+    return Path(path.stem if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def _read_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    try:
+        with open_file(path, "rt", encoding=encoding, errors="surrogateescape") as file:
+            read = partial(file.readline, MAX_LINE_LENGTH)
+            for number in count(1):
+                if not (line := read()):
+                    return
+                if len(line) < MAX_LINE_LENGTH or line.endswith("\n"):
+                    yield number, line.removesuffix("\n").removeprefix(BYTE_ORDER_MARK)
+                else:
+                    yield number, line
+                    while (rest := read()) and not rest.endswith("\n"):
+                        pass
+    except LookupError:
+        message = f"{encoding!r} is no text encoding. Give --encoding one such as cp1252."
+        raise CorpusError(path, None, message) from None
+    except READ_ERRORS as error:
+        message = f"it cannot be read ({error}). Check that it is whole, its ending and --encoding."
+        raise CorpusError(path, None, message) from None
+
+
+def _parse(line: str, text_key: str) -> tuple[str, str]:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        raise ValueError("it is not valid JSON. Write one whole object a line.") from None
+    if not isinstance(fields, dict):
+        raise ValueError(f'it is no JSON object. Write {{"{text_key}": "..."}} on each line.')
+    if not isinstance(text := fields.pop(text_key, None), str):
+        raise ValueError(f"it has no string under {text_key!r}. Name the key with --text-key.")
+    if _NOT_TEXT.search(text):
+        raise ValueError("its text has a NUL or half of a surrogate pair. Remove that escape.")
+    return text, json.dumps(fields)

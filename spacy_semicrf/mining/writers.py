@@ -1,0 +1,117 @@
+"""The forms that a shard of annotated records takes. Each is named by its files' ending."""
+
+import json
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import srsly
+from spacy.attrs import IS_SPACE, LOWER
+from spacy.tokens import Doc, DocBin
+
+from .keys import JOINER, escape, fold
+from .labeller import Labeller
+from .raw import Record
+
+
+class Writer:
+    def __init__(self, labeller: Labeller) -> None:
+        self.labeller = labeller
+
+    def convert(self, doc: Doc, record: Record) -> Any:
+        raise NotImplementedError
+
+    def to_bytes(self, converted: list[Any]) -> bytes:
+        raise NotImplementedError
+
+
+class DocBinWriter(Writer):
+    def convert(self, doc: Doc, record: Record) -> Doc:
+        doc.user_data.update(file=record.file, line=record.line, fields=record.fields)
+        return doc
+
+    def to_bytes(self, converted: list[Doc]) -> bytes:
+        return bytes(DocBin(docs=converted, store_user_data=True).to_bytes())
+
+
+class JsonWriter(Writer):
+    """Prodigy's format, whose `token_end` is inclusive."""
+
+    def convert(self, doc: Doc, record: Record) -> str:
+        fields = json.loads(record.fields)
+        meta = fields.get("meta", {})
+        entropy = round(self.labeller.pipe.entropy(doc), 4)
+        ours = {"file": record.file, "line": record.line, "entropy": entropy}
+        spans = [
+            {
+                "start": span.start_char,
+                "end": span.end_char,
+                "token_start": span.start,
+                "token_end": span.end - 1,
+                "label": span.label_,
+                "text": record.text[span.start_char : span.end_char],
+                "score": score and round(score, 4),
+            }
+            for span, score in zip(*self.labeller.scored_spans(doc), strict=True)
+        ]
+        tokens = [
+            {
+                "text": token.text,
+                "start": token.idx,
+                "end": token.idx + len(token),
+                "id": token.i,
+                "ws": bool(token.whitespace_),
+            }
+            for token in doc
+        ]
+        meta = (meta if isinstance(meta, dict) else {"meta": meta}) | ours
+        task = fields | {"text": record.text, "spans": spans, "tokens": tokens, "meta": meta}
+        return json.dumps(task, ensure_ascii=False) + "\n"
+
+    def to_bytes(self, converted: list[str]) -> bytes:
+        # A lone surrogate in a copied field becomes the JSON escape that it came from.
+        return "".join(converted).encode(errors="backslashreplace")
+
+
+class Segmented(NamedTuple):
+    """Text with a space between words and each segment as one word; and those segments."""
+
+    text: str
+    keys: list[str]
+    labels: list[str]
+    scores: list[float]
+
+
+class SegmentWriter(Writer):
+    def __init__(self, labeller: Labeller) -> None:
+        super().__init__(labeller)
+        labeller.disable_later_components()
+        strings = labeller.nlp.vocab.strings
+        self._spell = lru_cache(1 << 16)(lambda key: escape(strings[key]))
+        self._escape = lru_cache(1 << 16)(escape)
+
+    def convert(self, doc: Doc, record: Record) -> Segmented:
+        spans, scores = self.labeller.scored_spans(doc)
+        # Whitespace is an empty form, which keeps the others at their offsets.
+        if self.labeller.reads_characters:
+            forms = ["" if c.isspace() else self._escape(c) for c in fold(record.text)]
+            bounds = [(span.start_char, span.end_char) for span in spans]
+        else:
+            rows = doc.to_array([LOWER, IS_SPACE]).tolist()
+            forms = ["" if is_space else self._spell(lower) for lower, is_space in rows]
+            bounds = [(span.start, span.end) for span in spans]
+        words, keys, done = [], [], 0
+        for start, end in bounds:
+            keys.append(JOINER.join(filter(None, forms[start:end])))
+            words += [*forms[done:start], keys[-1]]
+            done = end
+        text = " ".join(filter(None, words + forms[done:])) + "\n"
+        labels = [span.label_ for span in spans]
+        return Segmented(text, keys, labels, [1.0 if s is None else s for s in scores])
+
+    def to_bytes(self, converted: list[Segmented]) -> bytes:
+        texts, *columns = zip(*converted, strict=True)
+        flat = [[value for values in column for value in values] for column in columns]
+        return bytes(srsly.msgpack_dumps(["".join(texts), *flat]))
+
+
+WRITERS = {"spacy": DocBinWriter, "jsonl": JsonWriter, "segments": SegmentWriter}
