@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..corpus.records import CorpusError
+from ..mining.errors import ClusterError
 from .common import fail
 
 SHARD_SIZE = 500_000
@@ -17,6 +18,12 @@ ModelArgument = Annotated[
 INPUT_HELP = "Files or folders of text or .jsonl, a paragraph a line, perhaps .gz, .bz2 or .xz."
 ComponentOption = Annotated[
     str | None, typer.Option(help="The semi-CRF whose spans to take: the last if not given.")
+]
+CodeOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--code", "-c", help="Python file of custom functions.", exists=True, dir_okay=False
+    ),
 ]
 EncodingOption = Annotated[str, typer.Option(help="The input's text encoding.")]
 TextKeyOption = Annotated[str, typer.Option(help="The JSON key of the text.")]
@@ -60,6 +67,7 @@ def annotate(
     processes: ProcessesOption = None,
     ray: RayOption = None,
     component: ComponentOption = None,
+    code: CodeOption = None,
     encoding: EncodingOption = "utf-8",
     text_key: TextKeyOption = "text",
     shard_size: ShardSizeOption = SHARD_SIZE,
@@ -76,6 +84,7 @@ def annotate(
         model=model,
         inputs=inputs,
         component=component,
+        code=code,
         encoding=encoding,
         text_key=text_key,
         shard_size=shard_size,
@@ -96,6 +105,8 @@ def explained_errors() -> Iterator[None]:
         yield
     except CorpusError as error:
         fail(str(error))
+    except ClusterError as error:
+        fail(f"--ray: {error}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")

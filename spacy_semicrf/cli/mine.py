@@ -7,6 +7,7 @@ import typer
 from .annotate import (
     INPUT_HELP,
     SHARD_SIZE,
+    CodeOption,
     ComponentOption,
     EncodingOption,
     ModelArgument,
@@ -47,6 +48,7 @@ def mine(
         typer.Option(help="Of word2vec: 5 to 20 by the text's size if not given.", min=1),
     ] = None,
     component: ComponentOption = None,
+    code: CodeOption = None,
     encoding: EncodingOption = "utf-8",
     text_key: TextKeyOption = "text",
     shard_size: ShardSizeOption = SHARD_SIZE,
@@ -71,6 +73,7 @@ def mine(
         model=model,
         inputs=inputs,
         component=component,
+        code=code,
         encoding=encoding,
         text_key=text_key,
         shard_size=shard_size,

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from ..corpus.progress import with_progress
 from ..corpus.records import CorpusError
+from .cluster import check_cluster, run_on_ray
 from .files import digest
 from .folder import BAD_RECORDS, Folder
 from .labeller import Labeller, locate_model
@@ -32,6 +33,7 @@ class Request:
     model: str
     inputs: list[Path]
     component: str | None
+    code: Path | None
     encoding: str
     text_key: str
     shard_size: int
@@ -50,6 +52,8 @@ class Outcome(NamedTuple):
 @contextmanager
 def annotated(request: Request, folder: Folder, *, is_scratch: bool = False) -> Iterator[Outcome]:
     """Makes the shards that are missing. The folder stays locked while they are in use."""
+    if request.ray_address is not None:
+        check_cluster(request.ray_address)
     files, skipped = find_files(request.inputs, excluded=folder.path.resolve())
     component, lang = _inspect(request)
     model = locate_model(request.model)
@@ -57,6 +61,7 @@ def annotated(request: Request, folder: Folder, *, is_scratch: bool = False) -> 
         "model": digest(visible_files(model)),
         "inputs": digest(with_progress(files, "Checking", "files")),
         "input names": list(map(str, files)),
+        "--code": request.code and digest([request.code]),
         "--component": component,
         "--format": folder.ending,
         "--encoding": request.encoding,
@@ -68,7 +73,8 @@ def annotated(request: Request, folder: Folder, *, is_scratch: bool = False) -> 
         total, missing = _cut(request, files, folder)
         if missing:
             name = request.model if is_package(request.model) else str(model)
-            job = Job(name, component, Folder(folder.path.resolve(), folder.ending))
+            code = request.code and request.code.resolve()
+            job = Job(name, component, code, Folder(folder.path.resolve(), folder.ending))
             _run(request, job, missing, total)
         notes = []
         if skipped:
@@ -80,7 +86,7 @@ def annotated(request: Request, folder: Folder, *, is_scratch: bool = False) -> 
 
 def _inspect(request: Request) -> tuple[str, str]:
     """Refuses a wrong pipeline before any work, and leaves its memory to the workers."""
-    labeller = Labeller(request.model, request.component)
+    labeller = Labeller(request.model, request.component, request.code)
     found = labeller.pipe.name, str(labeller.nlp.lang)
     del labeller
     gc.collect()
@@ -117,8 +123,6 @@ def _run(request: Request, job: Job, missing: list[int], total: int) -> None:
     if request.ray_address is None:
         done = run_locally(job, missing, request.processes)
     else:
-        from .cluster import run_on_ray
-
         done = run_on_ray(job, missing, request.processes, request.ray_address)
     initial = total - len(missing)
     with tqdm(None, "Annotating", total, unit=" shards", initial=initial, delay=3) as bar:

@@ -15,6 +15,8 @@ from .segments import MOST_COUNTED, read_shards
 
 # Near neighbours tell what kind of thing a word is; far ones tell only the topic.
 _WINDOW = 2
+# Words more frequent than this are thinned. word2vec's 0.001 drops most of such cues as "in".
+_SAMPLE = 0.01
 _MOST_TOKENS = 500_000
 # A smaller text keeps every token. A larger one drops those too rare to get a useful vector.
 _SMALL_TEXT, _MIN_TOKEN_COUNT = 100_000, 3
@@ -73,6 +75,7 @@ class Embedder:
                 vector_size=width,
                 sg=1,
                 window=_WINDOW,
+                sample=_SAMPLE,
                 min_count=1 if is_small else _MIN_TOKEN_COUNT,
                 max_vocab_size=MOST_COUNTED + len(kept),
                 trim_rule=lambda word, *_: RULE_KEEP if word in kept else RULE_DEFAULT,

@@ -1,11 +1,12 @@
 """A trained pipeline, and the component whose spans are wanted."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import spacy
 from spacy.tokens import Doc, Span
-from spacy.util import get_package_path, is_package
+from spacy.util import get_package_path, import_file, is_package
 
 from ..corpus.records import CorpusError
 from ..pipeline.base import SemiCRFPipe
@@ -18,10 +19,20 @@ def locate_model(name: str) -> Path:
     return get_package_path(name) if is_package(name) else Path(name).resolve()
 
 
+@cache
+def _import_code(path: Path) -> None:
+    try:
+        import_file("python_code", path)
+    except Exception as error:
+        raise CorpusError(path, None, f"it does not import ({error!r}). Mend it.") from None
+
+
 class Labeller:
     """Without a name, the component is the pipeline's last semi-CRF."""
 
-    def __init__(self, model: str, component: str | None) -> None:
+    def __init__(self, model: str, component: str | None, code: Path | None) -> None:
+        if code:
+            _import_code(code)
         try:
             self.nlp = spacy.load(model)
         except (OSError, ValueError, AttributeError) as error:
@@ -29,7 +40,7 @@ class Labeller:
                 Path(model),
                 None,
                 f"it does not load as a pipeline ({error}). Name a trained one, such as "
-                "output/model-best.",
+                "output/model-best, and give its custom functions with --code.",
             ) from None
         pipes = {name: pipe for name, pipe in self.nlp.pipeline if isinstance(pipe, SemiCRFPipe)}
         if not pipes:

@@ -21,7 +21,7 @@ _OPENERS: dict[str, Callable[..., IO[Any]]] = {".gz": gzip.open, ".bz2": bz2.ope
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _FOLDER_ENDINGS = ("", ".txt", ".jsonl", ".ndjson")
 # Undecodable bytes are read as surrogates. NUL is the mark of UTF-16 and of binary files.
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Record(NamedTuple):
@@ -64,21 +64,16 @@ def visible_files(folder: Path) -> list[Path]:
     ]
 
 
-def open_file(path: Path, mode: str, **options: str) -> IO[Any]:
-    """Its name says whether it is compressed."""
-    return _OPENERS.get(path.suffix.lower(), open)(path, mode, **options)
-
-
 def read_records(path: Path, encoding: str, text_key: str) -> Iterator[Record]:
     """One for each line that is not blank. A bad one has a problem, and no text."""
     name, is_json = str(path).encode(errors="replace").decode(), ending_of(path) in _JSON_ENDINGS
-    for number, line in _read_lines(path, encoding):
+    for number, line in numbered_lines(path, encoding):
         try:
             if len(line) >= MAX_LINE_LENGTH:
                 raise ValueError(
                     f"the line reaches the limit of {MAX_LINE_LENGTH:,} characters. Split it."
                 )
-            if _NOT_TEXT.search(line):
+            if NOT_TEXT.search(line):
                 raise ValueError(f"it is not {encoding} text. Name its encoding with --encoding.")
             if line.strip():
                 text, fields = _parse(line, text_key) if is_json else (line, "{}")
@@ -91,9 +86,11 @@ def ending_of(path: Path) -> str:
     return Path(path.stem if path.suffix.lower() in _OPENERS else path).suffix.lower()
 
 
-def _read_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """A line past the limit is cut there. Bytes of another encoding match NOT_TEXT."""
+    opener = _OPENERS.get(path.suffix.lower(), open)
     try:
-        with open_file(path, "rt", encoding=encoding, errors="surrogateescape") as file:
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as file:
             read = partial(file.readline, MAX_LINE_LENGTH)
             for number in count(1):
                 if not (line := read()):
@@ -121,6 +118,6 @@ def _parse(line: str, text_key: str) -> tuple[str, str]:
         raise ValueError(f'it is no JSON object. Write {{"{text_key}": "..."}} on each line.')
     if not isinstance(text := fields.pop(text_key, None), str):
         raise ValueError(f"it has no string under {text_key!r}. Name the key with --text-key.")
-    if _NOT_TEXT.search(text):
+    if NOT_TEXT.search(text):
         raise ValueError("its text has a NUL or half of a surrogate pair. Remove that escape.")
     return text, json.dumps(fields)

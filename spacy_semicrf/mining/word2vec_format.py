@@ -1,5 +1,6 @@
 """Segment tables to and from word2vec's text and binary formats."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +10,28 @@ from ..corpus.records import CorpusError
 from ..corpus.segment_table import SegmentTable
 from .files import replacing
 from .keys import escape, fold, key_of, tokens_of, unescape
-from .raw import READ_ERRORS, ending_of, open_file
+from .raw import NOT_TEXT, READ_ERRORS, ending_of, numbered_lines
 
-# Of the count times the width. gensim takes the header's word for it, and allocates that.
+# Of the count times the width. The header's word is taken for it, and that much allocated.
 _MOST_NUMBERS = 2_000_000_000
 
 
 def read_word2vec(path: Path, *, characters: bool) -> tuple[SegmentTable, int]:
     """The table, in the forms that a model matches; and how many entries that left out."""
-    loaded = _load(path)
+    count, width = _read_header(path)
+    keys, vectors = _read_binary(path) if _is_binary(path) else _read_text(path, count, width)
     rows: dict[tuple[str, ...], int] = {}
-    for key, row in loaded.key_to_index.items():
+    for row, key in enumerate(keys):
         forms = fold(unescape(key)) if characters else map(str.lower, tokens_of(key))
         if tokens := tuple(form for form in forms if not form.isspace()):
             rows.setdefault(tokens, row)
     if not rows:
         raise CorpusError(path, None, "it has no entry. Check that this is the right file.")
-    if not (is_finite := np.isfinite(loaded.vectors).all(axis=1)).all():
-        key = loaded.index_to_key[is_finite.argmin()]
+    if not (is_finite := np.isfinite(vectors).all(axis=1)).all():
+        key = keys[is_finite.argmin()]
         raise CorpusError(path, None, f"the vector of {key!r} is not finite. Remove that entry.")
-    table = SegmentTable(list(map(list, rows)), loaded.vectors[list(rows.values())])
-    return table, len(loaded) - len(rows)
+    table = SegmentTable(list(map(list, rows)), vectors[list(rows.values())])
+    return table, count - len(rows)
 
 
 def write_word2vec(table: SegmentTable, path: Path, *, characters: bool) -> None:
@@ -47,26 +49,51 @@ def _is_binary(path: Path) -> bool:
     return ending_of(path) == ".bin"
 
 
-def _load(path: Path) -> KeyedVectors:
+def _read_header(path: Path) -> tuple[int, int]:
+    _, line = next(numbered_lines(path, "utf-8"), (1, ""))
+    header = line[:100].split()
+    if len(header) != 2 or not all(map(str.isdecimal, header)):
+        message = "it is not word2vec's header. Put the count and width there, as in `1000 50`."
+        raise CorpusError(path, 1, message)
+    count, width = map(int, header)
+    if not (count and width):
+        raise CorpusError(path, 1, "it declares no vector. Check that this is the right file.")
+    if count * width > _MOST_NUMBERS:
+        message = f"it declares over {_MOST_NUMBERS:,} numbers. Keep the frequent entries only."
+        raise CorpusError(path, 1, message)
+    return count, width
+
+
+def _read_text(path: Path, count: int, width: int) -> tuple[list[str], np.ndarray]:
+    """gensim's reader passes over extra lines, and spreads a lone number across a whole row."""
+    keys: list[str] = []
+    vectors = np.empty((count, width), dtype=np.float32)
+    for number, line in islice(numbered_lines(path, "utf-8"), 1, None):
+        if not line.strip():
+            continue
+        if NOT_TEXT.search(line):
+            message = "it is not UTF-8 text. Save it as that, or name a binary file *.bin."
+            raise CorpusError(path, number, message)
+        if len(keys) == count:
+            raise CorpusError(path, number, f"the header has only {count:,} entries. Correct it.")
+        key, *numbers = line.rstrip().replace("\t", " ").split(" ")
+        try:
+            vectors[len(keys)] = np.array(numbers, dtype=np.float32).reshape(width)
+        except ValueError:
+            message = f"it is not one entry and {width} numbers. Join an entry's tokens with _."
+            raise CorpusError(path, number, message) from None
+        keys.append(key)
+    if len(keys) < count:
+        message = f"it has {len(keys):,} of its header's {count:,} entries. Check that it is whole."
+        raise CorpusError(path, None, message)
+    return keys, vectors
+
+
+def _read_binary(path: Path) -> tuple[list[str], np.ndarray]:
     try:
-        with open_file(path, "rb") as file:
-            header = file.readline(100).decode("utf-8-sig", "replace").split()
-        if len(header) != 2 or not all(map(str.isdecimal, header)):
-            message = "it is not word2vec's header. Put the count and width there, as in `1000 50`."
-            raise CorpusError(path, 1, message)
-        if int(header[0]) * int(header[1]) > _MOST_NUMBERS:
-            message = f"it declares over {_MOST_NUMBERS:,} numbers. Keep the frequent entries only."
-            raise CorpusError(path, 1, message)
-        # Passing an encoding makes gensim decode the header, and the entries, with it.
-        return KeyedVectors.load_word2vec_format(
-            str(path.resolve()), binary=_is_binary(path), encoding="utf-8-sig"
-        )
-    except CorpusError:
-        raise
+        loaded = KeyedVectors.load_word2vec_format(str(path.resolve()), binary=True)
     except (ValueError, *READ_ERRORS) as error:
-        raise CorpusError(
-            path,
-            None,
-            f"it is not in word2vec's {'binary' if _is_binary(path) else 'text'} format ({error}). "
-            "Check that it is whole, is UTF-8, and is named .bin only if it is binary.",
-        ) from None
+        message = f"it is not in word2vec's binary format ({error}). Check that it is whole."
+        raise CorpusError(path, None, message) from None
+    # A repeated entry leaves an unused row at the end.
+    return list(loaded.key_to_index), loaded.vectors[: len(loaded.key_to_index)]

@@ -1,6 +1,7 @@
 """Annotates whole shards, in whichever process or machine it is put."""
 
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -19,6 +20,7 @@ class Job(NamedTuple):
 
     model: str
     component: str | None
+    code: Path | None
     folder: Folder
 
 
@@ -26,7 +28,7 @@ class Worker:
     def __init__(self, job: Job) -> None:
         torch.set_num_threads(1)
         self._folder = job.folder
-        labeller = Labeller(job.model, job.component)
+        labeller = Labeller(job.model, job.component, job.code)
         self._nlp, self._writer = labeller.nlp, WRITERS[job.folder.ending](labeller)
         self._is_warm = False
 

@@ -86,7 +86,7 @@ class SegmentWriter(Writer):
         super().__init__(labeller)
         labeller.disable_later_components()
         strings = labeller.nlp.vocab.strings
-        self._spell = lru_cache(1 << 16)(lambda key: escape(strings[key]))
+        self._spell = lru_cache(1 << 16)(lambda key: escape(str(strings[key])))
         self._escape = lru_cache(1 << 16)(escape)
 
     def convert(self, doc: Doc, record: Record) -> Segmented:
