@@ -1,76 +1,102 @@
 title: "spacy-semicrf"
 description: >-
-  Trains, evaluates and packages a semi-Markov CRF for named entities. By default it runs on a
-  small, model-labelled sample; `--vars.corpus conll2003` runs it on a real corpus.
+  Trains a semi-Markov CRF for entities, chunks or words, mines segment embeddings with it, trains
+  again with them, and compares the two. By default it runs on a small, model-labelled sample;
+  `--vars.corpus conll2003` runs it on a real corpus.
 
 vars:
+  # ner, chunk or segment
+  task: "ner"
   # "sample", or a name in project/corpora.yml
   corpus: "sample"
   lang: "en"
   # A corpus's files are read from <data_dir>/<corpus>/, and downloaded to there if absent.
   data_dir: "work/data"
+  # Unlabelled text to mine: a file or a folder. Empty for the sample's.
+  raw: ""
   preset: "fast"
   # More options for `spacy train`, with a leading space: " --training.max_steps 500"
   overrides: ""
   version: "0.1.0"
+  # For `reproduce`: lists with commas, and a pipeline that has static vectors.
+  presets: "labeler,crf,sconcat"
+  corpora: "sample"
+  seeds: "0,1,2"
+  vectors: ""
 
 workflows:
-  all: [fetch, convert, init, train, evaluate, package, show]
-  benchmark: [fetch, convert, compare]
+  all: [prepare, init, train, mine, retrain, evaluate, package, show, report]
+  baseline: [prepare, init, train]
+  benchmark: [prepare, compare]
 
 commands:
-  - name: fetch
-    help: "Find or download the corpus, and check it"
+  - name: prepare
+    help: "Find or download the corpus, check it, and convert it"
     script:
-      - "python -m project.scripts.fetch ${vars.corpus} work/${vars.corpus}/text --data-dir '${vars.data_dir}' --lang ${vars.lang}"
-
-  - name: convert
-    help: "Convert the column files to spaCy's format"
-    script:
-      - "python -m spacy semicrf convert work/${vars.corpus}/text/train.conll work/${vars.corpus}/corpus/train.spacy --task ner --lang ${vars.lang}"
-      - "python -m spacy semicrf convert work/${vars.corpus}/text/dev.conll work/${vars.corpus}/corpus/dev.spacy --task ner --lang ${vars.lang}"
-      - "python -m spacy semicrf convert work/${vars.corpus}/text/test.conll work/${vars.corpus}/corpus/test.spacy --task ner --lang ${vars.lang}"
-    deps: ["work/${vars.corpus}/text"]
-    outputs: ["work/${vars.corpus}/corpus"]
+      - "python -m project.scripts.fetch ${vars.corpus} work/${vars.task}/${vars.corpus} --data-dir '${vars.data_dir}' --task ${vars.task} --lang ${vars.lang}"
 
   - name: init
     help: "Write the training config"
     script:
-      - "python -m spacy semicrf init work/${vars.corpus}/config.cfg --task ner --lang ${vars.lang} --preset ${vars.preset} --force"
-    outputs: ["work/${vars.corpus}/config.cfg"]
+      - "python -m spacy semicrf init work/${vars.task}/${vars.corpus}/config.cfg --task ${vars.task} --lang ${vars.lang} --preset ${vars.preset} --force"
+    outputs: ["work/${vars.task}/${vars.corpus}/config.cfg"]
 
   - name: train
-    help: "Train the model"
+    help: "Train the baseline"
     script:
-      - "python -m spacy train work/${vars.corpus}/config.cfg --output work/${vars.corpus}/training --paths.train work/${vars.corpus}/corpus/train.spacy --paths.dev work/${vars.corpus}/corpus/dev.spacy ${vars.overrides}"
-    deps: ["work/${vars.corpus}/config.cfg", "work/${vars.corpus}/corpus"]
-    outputs: ["work/${vars.corpus}/training/model-best"]
+      - "python -m spacy train work/${vars.task}/${vars.corpus}/config.cfg --output work/${vars.task}/${vars.corpus}/baseline --paths.train work/${vars.task}/${vars.corpus}/corpus/train.spacy --paths.dev work/${vars.task}/${vars.corpus}/corpus/dev.spacy ${vars.overrides}"
+    deps: ["work/${vars.task}/${vars.corpus}/config.cfg", "work/${vars.task}/${vars.corpus}/corpus"]
+    outputs: ["work/${vars.task}/${vars.corpus}/baseline/model-best"]
+
+  - name: mine
+    help: "Segment raw text with the baseline, and learn vectors for its segments and tokens"
+    script:
+      - "python -m project.scripts.mine work/${vars.task}/${vars.corpus}/baseline/model-best work/${vars.task}/${vars.corpus}/segments --raw '${vars.raw}' --lang ${vars.lang}"
+    deps: ["work/${vars.task}/${vars.corpus}/baseline/model-best"]
+    outputs: ["work/${vars.task}/${vars.corpus}/segments", "work/${vars.task}/${vars.corpus}/segments.vectors"]
+
+  - name: retrain
+    help: "Train again, with what was mined"
+    script:
+      - "python -m spacy train work/${vars.task}/${vars.corpus}/config.cfg --output work/${vars.task}/${vars.corpus}/mined --paths.train work/${vars.task}/${vars.corpus}/corpus/train.spacy --paths.dev work/${vars.task}/${vars.corpus}/corpus/dev.spacy --paths.segments work/${vars.task}/${vars.corpus}/segments --paths.vectors work/${vars.task}/${vars.corpus}/segments.vectors ${vars.overrides}"
+    deps: ["work/${vars.task}/${vars.corpus}/config.cfg", "work/${vars.task}/${vars.corpus}/corpus", "work/${vars.task}/${vars.corpus}/segments"]
+    outputs: ["work/${vars.task}/${vars.corpus}/mined/model-best"]
 
   - name: evaluate
-    help: "Score the model on the test set"
+    help: "Score both models on the test set, and keep the one that is better on the dev set"
     script:
-      - "python -m spacy benchmark accuracy work/${vars.corpus}/training/model-best work/${vars.corpus}/corpus/test.spacy --output work/${vars.corpus}/metrics.json"
-    deps: ["work/${vars.corpus}/training/model-best", "work/${vars.corpus}/corpus/test.spacy"]
-    outputs: ["work/${vars.corpus}/metrics.json"]
+      - "python -m project.scripts.evaluate work/${vars.task}/${vars.corpus} --task ${vars.task}"
+    deps: ["work/${vars.task}/${vars.corpus}/baseline/model-best", "work/${vars.task}/${vars.corpus}/mined/model-best", "work/${vars.task}/${vars.corpus}/corpus"]
+    outputs: ["work/${vars.task}/${vars.corpus}/metrics.json", "work/${vars.task}/${vars.corpus}/model"]
 
   - name: package
-    help: "Make the model a wheel that pip can install"
+    help: "Make that model a wheel that pip can install"
     script:
-      - "python -m spacy package work/${vars.corpus}/training/model-best work/${vars.corpus} --name semicrf_${vars.corpus} --version ${vars.version} --build none --force"
+      - "python -m spacy package work/${vars.task}/${vars.corpus}/model work/${vars.task}/${vars.corpus} --name semicrf_${vars.task}_${vars.corpus} --version ${vars.version} --build none --force"
       # spaCy's own build step would download its build tools.
-      - "python -m pip wheel work/${vars.corpus}/${vars.lang}_semicrf_${vars.corpus}-${vars.version} --wheel-dir work/${vars.corpus}/dist --no-deps --no-build-isolation --no-index --quiet"
-    deps: ["work/${vars.corpus}/training/model-best"]
-    outputs: ["work/${vars.corpus}/dist"]
+      - "python -m pip wheel work/${vars.task}/${vars.corpus}/${vars.lang}_semicrf_${vars.task}_${vars.corpus}-${vars.version} --wheel-dir work/${vars.task}/${vars.corpus}/dist --no-deps --no-build-isolation --no-index --quiet"
+    deps: ["work/${vars.task}/${vars.corpus}/model"]
+    outputs: ["work/${vars.task}/${vars.corpus}/dist"]
 
   - name: show
-    help: "Print the entities that the model finds in a sentence"
+    help: "Print what it finds in a sentence"
     script:
-      - "python -m project.scripts.show work/${vars.corpus}/training/model-best"
+      - "python -m project.scripts.show work/${vars.task}/${vars.corpus}/model"
+
+  - name: report
+    help: "Write a page that sets the model with mining against the baseline"
+    script:
+      - "python -m spacy semicrf report work/${vars.task}/${vars.corpus}/mined/model-best work/${vars.task}/${vars.corpus}/corpus/test.spacy -o work/${vars.task}/${vars.corpus}/report.html --against work/${vars.task}/${vars.corpus}/baseline/model-best"
 
   - name: compare
-    help: "Train, score and time the model beside spaCy's ner, on one thread"
+    help: "Train, score and time the model beside its peers, on one thread"
     script:
-      - "python -m project.benchmarks.compare work/${vars.corpus}/corpus work/${vars.corpus}/benchmark --lang ${vars.lang} --preset ${vars.preset} --overrides '${vars.overrides}'"
+      - "python -m project.benchmarks.compare work/${vars.task}/${vars.corpus}/corpus work/${vars.task}/${vars.corpus}/benchmark --task ${vars.task} --lang ${vars.lang} --preset ${vars.preset} --overrides '${vars.overrides}'"
+
+  - name: reproduce
+    help: "Train presets on corpora over several seeds, and set the results beside the papers'"
+    script:
+      - "python -m project.benchmarks.reproduce --presets ${vars.presets} --corpora ${vars.corpora} --seeds ${vars.seeds} --vectors '${vars.vectors}' --data-dir '${vars.data_dir}' --overrides '${vars.overrides}'"
 
   - name: benchmark-lattice
     help: "Time the loss and gradient beside flash-semicrf and torch-struct (extra: benchmark)"

@@ -4,6 +4,7 @@ import pytest
 import spacy
 import torch
 from hypothesis import settings
+from thinc.api import fix_random_seed
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -29,3 +30,25 @@ def saved_ner(tmp_path_factory):
 def ner(saved_ner):
     """A pipeline that has learned `helpers.MARKED`, loaded anew for each test."""
     return spacy.load(saved_ner)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    fix_random_seed(0)
+
+
+@pytest.fixture(scope="session")
+def saved_segmenter(tmp_path_factory):
+    from .helpers import fit, new_segmenter
+
+    nlp, data = new_segmenter()
+    fit(nlp, data)
+    path = tmp_path_factory.mktemp("segmenter")
+    nlp.to_disk(path)
+    return path
+
+
+@pytest.fixture
+def segmenter(saved_segmenter):
+    """A pipeline that has learned `helpers.SEGMENTED`, loaded anew for each test."""
+    return spacy.load(saved_segmenter)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 from typer.testing import CliRunner
@@ -23,6 +23,15 @@ MARKED = [
     "It rained all day.",
     "She joined the [Royal Society for the Encouragement of Arts, Manufactures and Commerce|ORG].",
     "We flew from [Oslo|LOC] to [Buenos Aires|LOC] with [Air France|ORG].",
+]
+
+SEGMENTED = [
+    "鲁迅 生于 绍兴 。",
+    "他 在 北京 大学 任教 。",
+    "我们 研究 生命 的 起源 。",
+    "研究生 在 北京 学习 。",
+    "2008年 ， 他们 买 了 3 台 电脑 。",
+    "今天 天气 很 好 。 我们 去 公园 。",
 ]
 
 
@@ -49,6 +58,27 @@ def examples(nlp, marked=MARKED):
     return [example(nlp, line) for line in marked]
 
 
+def word_examples(nlp, segmented=SEGMENTED):
+    references = [Doc(nlp.vocab, w, [False] * len(w)) for w in map(str.split, segmented)]
+    return [Example(nlp.make_doc(reference.text), reference) for reference in references]
+
+
+def new_segmenter(config=None, segmented=SEGMENTED, **initialize):
+    """An initialised pipeline, and its training data."""
+    fix_random_seed(0)
+    tokenizer = {"@tokenizers": "semicrf.CharacterTokenizer.v1"}
+    nlp = spacy.blank("zh", config={"nlp": {"tokenizer": tokenizer}})
+    nlp.add_pipe("semicrf_segmenter", config=config or {})
+    nlp.config["initialize"]["components"]["semicrf_segmenter"] = initialize
+    data = word_examples(nlp, segmented)
+    nlp.initialize(lambda: data)
+    return nlp, data
+
+
+def words(doc):
+    return [token.text for token in doc]
+
+
 def entities(doc):
     return [(span.text, span.label_) for span in doc.ents]
 
@@ -64,11 +94,12 @@ def fit(nlp, data, steps=60, optimizer=None):
     return losses
 
 
-def new_ner(config=None, marked=MARKED):
+def new_ner(config=None, marked=MARKED, **initialize):
     """An initialised pipeline, and its training data."""
     fix_random_seed(0)
     nlp = spacy.blank("en")
     nlp.add_pipe("semicrf_ner", config=config or {})
+    nlp.config["initialize"]["components"]["semicrf_ner"] = initialize
     data = examples(nlp, marked)
     nlp.initialize(lambda: data)
     return nlp, data

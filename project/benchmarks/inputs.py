@@ -43,10 +43,15 @@ def sentences_of(docs: list[Doc]) -> list[Doc]:
     ]
 
 
+def without_sentences(gold: Doc) -> Doc:
+    return Doc(gold.vocab, [token.text for token in gold], [bool(t.whitespace_) for t in gold])
+
+
 def tokenized(gold: Doc) -> Doc:
     """The corpus's own tokens, sentences and parts of speech, and nothing else."""
-    doc = Doc(gold.vocab, [token.text for token in gold], [bool(t.whitespace_) for t in gold])
-    return doc.from_array(["SENT_START", "TAG"], gold.to_array(["SENT_START", "TAG"]))
+    return without_sentences(gold).from_array(
+        ["SENT_START", "TAG"], gold.to_array(["SENT_START", "TAG"])
+    )
 
 
 def as_given(gold: Doc, task: Task) -> Doc | str:

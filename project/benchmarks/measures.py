@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from spacy_semicrf.tasks import Task
 
-from .inputs import as_given, read_gold, sentences_of, spans_in, tokenized
+from .inputs import as_given, read_gold, sentences_of, spans_in, tokenized, without_sentences
 
 LONG = 10
 BATCHED = "nlp.pipe on tokenized Docs"
@@ -29,7 +29,9 @@ def accuracy(nlp: Language, test: Path, task: Task) -> dict[str, float]:
     if task is Task.ner and any(len(span) > LONG for doc in gold for span in doc.ents):
         scores[f"F1 of those over {LONG} tokens"] = f1(predicted, gold, task, longer_than=LONG)
     sentences = sentences_of(gold)
+    whole = Doc.from_docs(gold, exclude=["user_data"])
     return scores | {
+        "F1, one Doc with no sentences": f1([nlp(without_sentences(whole))], [whole], task),
         "F1, raw text": f1(nlp.pipe(doc.text for doc in gold), gold, task),
         "F1, one sentence a Doc": f1(nlp.pipe(map(tokenized, sentences)), sentences, task),
     }

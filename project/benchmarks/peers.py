@@ -50,7 +50,10 @@ def _pkuseg(corpus: Path, folder: Path) -> Trained:
     folder.mkdir(parents=True, exist_ok=True)
     for split in ("train", "dev"):
         docs = DocBin().from_disk(corpus / f"{split}.spacy").get_docs(spacy.blank("xx").vocab)
-        lines = (" ".join(token.text for token in doc) + "\n" for doc in docs)
+        parts = (
+            x for doc in docs for x in (doc.sents if doc.has_annotation("SENT_START") else [doc])
+        )
+        lines = (" ".join(token.text for token in part) + "\n" for part in parts)
         (folder / f"{split}.txt").write_text("".join(lines), encoding="utf-8")
 
     def load() -> Language:

@@ -15,8 +15,9 @@ def show(model: Path, text: str = "") -> None:
     nlp = spacy.load(model)
     doc = nlp(text or SENTENCES[str(nlp.lang)])
     print(doc.text)
-    for entity in doc.ents:
-        print(f"  {entity.label_:<12}{entity.text}")
+    for spans in (doc.ents, *doc.spans.values()):
+        for span in spans:
+            print(f"  {span._.semicrf_score:.2f}  {span.label_:<8}{span.text}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Dictionaries: a word a line, perhaps with jieba's count and tag after it."""
+"""Gazetteers and dictionaries: an entry a line, perhaps with jieba's count and tag after it."""
 
 import re
 from pathlib import Path
@@ -8,12 +8,8 @@ from .records import CorpusError
 _TAG = re.compile("[a-z]{1,5}")
 
 
-def read_word_list(path: Path) -> list[str]:
-    """What follows a tab is dropped, as is a count with a tag.
-
-    A count or a tag alone after a Latin word, as in "Windows 11", is taken for part of the
-    entry, unless most lines have one.
-    """
+def read_names(path: Path) -> list[str]:
+    """The lines that are not blank."""
     try:
         lines = path.read_text(encoding="utf-8").replace("\ufeff", "").split("\n")
     except UnicodeError:
@@ -22,7 +18,16 @@ def read_word_list(path: Path) -> list[str]:
         raise CorpusError(
             path, None, f"it cannot be read ({error.strerror}). Check its name."
         ) from None
-    rows = [row for line in lines if (row := _split(line))[0]]
+    return [name for line in lines if (name := line.strip())]
+
+
+def read_word_list(path: Path) -> list[str]:
+    """What follows a tab is dropped, as is a count with a tag.
+
+    A count or a tag alone after a Latin word, as in "Windows 11", is taken for part of the
+    entry, unless most lines have one.
+    """
+    rows = [row for line in read_names(path) if (row := _split(line))[0]]
     has_columns = 2 * sum(bool(rest) for _, rest in rows) > len(rows)
     return [
         word if has_columns or not _may_continue(word, rest) else f"{word} {rest}"
@@ -32,8 +37,8 @@ def read_word_list(path: Path) -> list[str]:
 
 def _split(line: str) -> tuple[str, str]:
     """The word, and the count and tag after it."""
-    if "\t" in line.lstrip():
-        return line.lstrip().split("\t")[0], ""
+    if "\t" in line:
+        return line.split("\t")[0], ""
     cells, rest = line.split(), []
     if len(cells) > 1 and _TAG.fullmatch(cells[-1]):
         rest.append(cells.pop())

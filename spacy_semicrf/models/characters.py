@@ -36,6 +36,12 @@ class Characters(Tokens):
     def of_docs(cls, docs: Sequence[Doc], vocab: Vocab) -> "Characters":
         return cls([doc.text for doc in docs], vocab, docs)
 
+    @staticmethod
+    def forms_of(strings: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        texts = ["".join("".join(tokens).split()) for tokens in strings]
+        flat = describe("".join(texts))[:, FOLDED].astype(np.uint64)
+        return flat, np.fromiter(map(len, texts), np.int64)
+
     @property
     def vocab(self) -> Vocab:
         return self._vocab

@@ -14,6 +14,7 @@ from ..nn.encoders.scnn import SCNN
 from ..nn.encoders.sconcat import SConcat
 from ..nn.encoders.sminus import SMinus
 from ..nn.encoders.srnn import SRNN
+from ..nn.encoders.table_only import TableOnly
 from ..nn.heads.hscrf import HSCRFHead
 from ..nn.heads.hybrid import HybridHead
 from ..nn.heads.joint import JointHead
@@ -147,3 +148,8 @@ def character_features(
     lexicon_dropout: float,
 ) -> Part:
     return partial(CharacterFeatures, **locals())
+
+
+@registry.architectures("semicrf.TableOnly.v1")
+def table_only(reach: int, width: int) -> Part:
+    return partial(TableOnly, **locals())

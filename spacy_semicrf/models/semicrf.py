@@ -1,7 +1,7 @@
 """The model that the components wrap: any tok2vec, then a head."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from spacy.tokens import Doc
@@ -11,6 +11,8 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..lattice import Lattice
+from ..nn.gazetteer import Gazetteer
+from ..nn.heads.base import Head
 from .encoder import ENCODER_NAME
 from .shim import ModuleShim, running, shim_of
 from .tokens import Tokens
@@ -57,8 +59,27 @@ def build_semicrf(
         refs={"tok2vec": tok2vec},
         # Not the dimension nO, which could not shrink when an earlier checkpoint is restored.
         attrs={"n_labels": 1, "dropout_rate": 0.0, "resize_output": _resize},
-        shims=[ModuleShim(head)],
+        shims=[ModuleShim(partial(_build_head, head))],
     )
+
+
+def _build_head(
+    build: Callable[[int, int], Head],
+    input_width: int,
+    n_labels: int,
+    n_lists: int = 0,
+    table_rows: int = 0,
+    table_width: int = 0,
+    table_tuned: int = 0,
+) -> Head:
+    head = build(input_width, n_labels)
+    if n_lists:
+        head.gazetteer = Gazetteer(n_lists=n_lists, width=input_width)
+    if table_rows:
+        head.segment_head().add_table(
+            rows=table_rows, vector_width=table_width, tuned=bool(table_tuned)
+        )
+    return head
 
 
 def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:

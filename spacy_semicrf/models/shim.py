@@ -57,10 +57,10 @@ class ModuleShim(Shim):
         state = self.module.state_dict()
         self.build(**self._dims | dims)
         for name, weights in self.module.named_parameters():
-            if weights.numel() > state[name].numel():
+            if name in state and weights.numel() > state[name].numel():
                 weights.data[tuple(map(slice, state[name].shape))] = state[name]
                 state[name] = weights.data
-        self.module.load_state_dict(state)
+        self.module.load_state_dict(state, strict=False)
 
     def _take_new_id(self) -> None:
         # Optimizers keep moments and averages by id, and those of other weights must not apply.

@@ -1,8 +1,8 @@
 """Reads Docs into flat arrays."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from itertools import pairwise, starmap
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 from spacy.attrs import (
@@ -69,6 +69,13 @@ class Tokens(list[Doc]):
     @property
     def vocab(self) -> Vocab:
         return self[0].vocab
+
+    @staticmethod
+    def forms_of(strings: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Strings of tokens as a batch's `forms`, end to end, and the number in each."""
+        forms = [[get_string_id(t.lower()) for t in tokens if t.strip()] for tokens in strings]
+        flat = np.fromiter(chain.from_iterable(forms), np.uint64)
+        return flat, np.fromiter(map(len, forms), np.int64)
 
     def read(self, attrs: list[int]) -> np.ndarray:
         """`Doc.to_array` over all the Docs, whitespace included."""

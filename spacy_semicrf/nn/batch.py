@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from .string_index import window_keys
+
 
 @dataclass
 class TokenBatch:
@@ -36,6 +38,15 @@ class TokenBatch:
         """Tokens in each text."""
         bounds = np.concatenate([self.text_starts.nonzero()[0], [len(self)]])
         return bounds[1:] - bounds[:-1]
+
+    def segment_keys(self, reach: int) -> np.ndarray:
+        """[N, reach]: a key for each segment's forms, or 0 where it overruns its text."""
+        return window_keys(np.ascontiguousarray(self.forms), self.text_starts, reach)
+
+    def is_gold(self, reach: int) -> np.ndarray:
+        """[N, reach]: the segments that are known to be spans."""
+        lengths = np.zeros(len(self)) if self.gold_lengths is None else self.gold_lengths
+        return lengths[:, None] == np.arange(1, reach + 1)
 
     def between(self, start: int, stop: int) -> "TokenBatch":
         if stop - start == len(self):

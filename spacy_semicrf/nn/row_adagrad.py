@@ -1,14 +1,10 @@
 """Updates for a large table, which touch only the rows that a batch used."""
 
-import os
-
 import torch
 from torch import nn
 
-# A row is seldom updated, so each update must move it further than other weights move.
-_RATE_SCALE = float(os.environ.get("RS", 1.0))
 # So that a row does not take a full step on a tiny first gradient.
-_INITIAL_SUM = float(os.environ.get("IS", 1e-3))
+_INITIAL_SUM = 1e-3
 
 
 class RowAdagrad:
@@ -26,4 +22,4 @@ class RowAdagrad:
         gradient.index_add_(0, owners, table.grad._values())
         self._sums[rows] += gradient.square().mean(1)
         steps = gradient * self._sums[rows].rsqrt()[:, None]
-        table.data.index_add_(0, rows, steps, alpha=-_RATE_SCALE * learn_rate)
+        table.data.index_add_(0, rows, steps, alpha=-learn_rate)

@@ -1,5 +1,7 @@
 """Finds known strings of tokens in a text, by their hashes and with no Python string."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy import ndarray
 
@@ -86,9 +88,12 @@ class StringIndex:
 
     def __init__(self, keys: ndarray) -> None:
         self.keys = keys
-        self._slots = np.zeros((2 << len(keys).bit_length(), 2), dtype=np.uint64)
-        if len(keys):
-            _insert(self._slots, keys)
+
+    @cached_property
+    def _slots(self) -> ndarray:
+        slots = np.zeros((2 << len(self.keys).bit_length(), 2), dtype=np.uint64)
+        _insert(slots, self.keys)
+        return slots
 
     def find(self, keys: ndarray) -> ndarray:
         """Rows or ABSENT, in the shape of `keys`."""

@@ -3,6 +3,8 @@
 import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +15,19 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
+from ..corpus.word_lists import read_names
 from ..lattice import Lattice, Segmentation
 from ..models.semicrf import Scores, corpus_readers, has_listener, has_own_encoder
+from ..models.shim import shim_of
 from ..models.tokens import PASSAGE_LENGTH, Tokens
+from ..nn.batch import TokenBatch
 from ..nn.encoder import TOKENS_AT_ONCE
+from ..nn.gazetteer import MOST_LISTS
 from .calibration import fit_temperature
 from .constraints import Constraints
 from .cutting import cut_example
 from .gold import OUTSIDE, Annotation, align, place_spans, to_segmentation, with_gold_sentences
+from .lookups import Updates, add_names, add_table
 from .predictor import SemiCRFPredictor, in_batches
 from .supervision import Supervision, supervise
 
@@ -44,7 +51,8 @@ class SemiCRFPipe(SemiCRFPredictor):
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
         self.threshold = threshold
         self.complete_labels, self.incorrect_spans_key = complete_labels, incorrect_spans_key
-        self.cfg = {"labels": [], "learned": [], "cross_sentences": [], "temperature": 1.0}
+        self.cfg = {"labels": [], "learned": [], "cross_sentences": [], "gazetteers": []}
+        self.cfg["temperature"] = 1.0
         self._needs_calibration = False
         self._teacher: tuple[Model, np.ndarray] | None = None
 
@@ -75,17 +83,55 @@ class SemiCRFPipe(SemiCRFPredictor):
         *,
         nlp: Language | None = None,
         labels: list[str] | None = None,
+        segments: str | Path | None = None,
+        segment_updates: Updates = "fixed",
+        wrong_segments: int | None = None,
+        gazetteers: dict[str, str | Path | list[str]] | None = None,
     ) -> None:
         """Start from new weights. Labels are `labels` if given, else those in the examples."""
         examples = list(get_examples())  # Each call would read the corpus again.
         validate_get_examples(lambda: examples, f"{type(self).__name__}.initialize")
+        if segments is not None and wrong_segments is not None:
+            raise ValueError(f"{self.name} has one table. Give `segments` or `wrong_segments`.")
         for label in self._labels_in(examples) if labels is None else labels:
             self.add_label(label)
-        self.cfg.update(learned=[], cross_sentences=[], temperature=1.0)
+        self.cfg.update(learned=[], cross_sentences=[], temperature=1.0, gazetteers=[])
         self._teacher = None
         self.set_output(len(self.labels) + 1)
         self.model.initialize(X=[example.predicted for example in examples[:10]])
         self._read_corpus(examples)
+        if (source := Path(segments) if segments else wrong_segments) is not None:
+            corpus = partial(self._gold_batches, examples)
+            add_table(self.model, self._units, source, segment_updates, corpus)
+        if gazetteers:
+            self._add_gazetteers(gazetteers, nlp)
+
+    def _add_gazetteers(
+        self, lists: dict[str, str | Path | list[str]], nlp: Language | None
+    ) -> None:
+        if nlp is None:
+            raise ValueError(f"{self.name} needs a tokenizer for its gazetteers. Pass `nlp`.")
+        if len(lists) > MOST_LISTS:
+            raise ValueError(f"{self.name} takes {MOST_LISTS} gazetteers at most. Merge some.")
+        self.cfg["gazetteers"] = sorted(lists)
+        shim_of(self.model).grow(n_lists=len(lists))
+        for name, names in lists.items():
+            texts = names if isinstance(names, list) else read_names(Path(names))
+            self.add_names(name, map(nlp.make_doc, texts))
+
+    def add_names(self, gazetteer: str, names: Iterable[Doc]) -> None:
+        """Add to a list that the model was trained with. No more training is needed."""
+        if gazetteer not in self.cfg["gazetteers"]:
+            raise ValueError(
+                f"{self.name} was trained with the gazetteers {self.cfg['gazetteers']}, and cannot "
+                f"weigh {gazetteer!r}. Add the names to one of those, or train with this one."
+            )
+        strings = []
+        for name in names:
+            if not isinstance(name, Doc):
+                raise TypeError(f"{self.name}: names must be Docs. Pass map(nlp.make_doc, names).")
+            strings.append([token.text for token in name])
+        add_names(self.model, self._units, strings, self.cfg["gazetteers"].index(gazetteer))
 
     def misaligned_spans(self, example: Example) -> list[Span]:
         """Gold spans with an edge inside one of the predicted Doc's tokens."""
@@ -102,11 +148,13 @@ class SemiCRFPipe(SemiCRFPredictor):
                 "`spacy semicrf check` lists them.",
                 stacklevel=2,
             )
-        if readers := corpus_readers(self.model):
-            parts = (self._with_gold(part)[0] for part in self._in_parts(self._usable(examples)))
-            if batches := [tokens.batch for tokens in parts if tokens.size]:
-                for module in readers:
-                    module.read_corpus(batches)
+        for module in corpus_readers(self.model):
+            if batches := self._gold_batches(examples):
+                module.read_corpus(batches)
+
+    def _gold_batches(self, examples: list[Example]) -> list[TokenBatch]:
+        parts = (self._with_gold(part)[0] for part in self._in_parts(self._usable(examples)))
+        return [tokens.batch for tokens in parts if tokens.size]
 
     def _usable(self, examples: Iterable[Example]) -> list[Example]:
         return [eg for eg in examples if set(self._labels_in([eg])) <= set(self.labels)]
@@ -222,7 +270,7 @@ class SemiCRFPipe(SemiCRFPredictor):
         """The first evaluation after an update also calibrates, as spaCy has no other call
         that shows a component the dev set."""
         examples = list(examples)
-        scores = super().score(examples, **kwargs)
+        scores = super().score(examples, complete_labels=self.complete_labels, **kwargs)
         if self._needs_calibration:
             self.calibrate(examples)
         return scores

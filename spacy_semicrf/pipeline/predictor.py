@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -41,6 +42,7 @@ class SemiCRFPredictor(TrainablePipe):
 
     cfg: dict[str, Any]
     _threshold: float | None = None
+    _units: type[Tokens] = Tokens
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -79,6 +81,17 @@ class SemiCRFPredictor(TrainablePipe):
     def entropy(self, doc: Doc) -> float:
         """Of the distribution over the Doc's segmentations, in nats."""
         return self._ask(doc)[1].entropy()
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Any:
+        try:
+            if "cfg" not in exclude:  # spaCy would pass over a missing one, and lose the labels.
+                Path(path, "cfg").stat()
+            return super().from_disk(path, exclude=exclude)  # type: ignore[misc]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ValueError(
+                f"Cannot load {self.name} from {path}. Copy or train the pipeline again, unless "
+                f"this says otherwise: {error}"
+            ) from error
 
     def _tokens(self, docs: Sequence[Doc]) -> Tokens:
         return Tokens(docs)

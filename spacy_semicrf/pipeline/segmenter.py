@@ -21,6 +21,7 @@ from .constraints import Constraints
 from .decoder import Found
 from .dictionary import Dictionary, with_entries
 from .gold import refuse_other_text
+from .lookups import Updates
 from .overlaps import without_overlaps
 from .predictor import in_batches
 from .word_docs import carry_over, doc_of_words, mark_sentences
@@ -34,6 +35,8 @@ Words = Iterable[str] | Path
 
 class SemiCRFSegmenter(SemiCRFPipe):
     """Reads a Doc's text, never its tokens. Its spans are offsets of characters."""
+
+    _units = Characters
 
     def __init__(
         self,
@@ -74,6 +77,10 @@ class SemiCRFSegmenter(SemiCRFPipe):
         *,
         nlp: Language | None = None,
         labels: list[str] | None = None,
+        segments: str | Path | None = None,
+        segment_updates: Updates = "fixed",
+        wrong_segments: int | None = None,
+        gazetteers: dict[str, str | Path | list[str]] | None = None,
         forced_words: list[str] | str | Path | None = None,
         preferred_words: list[str] | str | Path | None = None,
     ) -> None:
@@ -81,7 +88,14 @@ class SemiCRFSegmenter(SemiCRFPipe):
         for words, forced in ((forced_words, True), (preferred_words, False)):
             if words is not None:
                 self.add_words(Path(words) if isinstance(words, str) else words, forced=forced)
-        super().initialize(get_examples, nlp=nlp)
+        super().initialize(
+            get_examples,
+            nlp=nlp,
+            segments=segments,
+            segment_updates=segment_updates,
+            wrong_segments=wrong_segments,
+            gazetteers=gazetteers,
+        )
 
     def gold_spans(self, reference: Doc) -> Sequence[Span]:
         offsets = word_offsets(reference, self.spans_key).tolist()
@@ -132,6 +146,9 @@ class SemiCRFSegmenter(SemiCRFPipe):
         graphemes = inside_graphemes(tokens)
         joins, breaks = inside_whole_strings(tokens), after_whitespace(tokens)
         breaks[tokens.positions[tokens.given_starts == 1]] = True
+        if self.sentences:
+            starts = tokens.positions[tokens.sentence_starts]
+            breaks[starts] |= ~joins[starts]
         if not is_repeat:
             breaks[self._annotated_edges(tokens)] = True
         if forced := self._dictionary("forced_words"):

@@ -1,7 +1,7 @@
 """Scores of entities and chunks: spaCy's, and those by length and by kind of error."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,17 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
-from ..tasks import CHUNKS_KEY
+from ..tasks import CHUNKS_KEY, COMPLETE_LABELS_KEY
 from .gold import token_widths
 
 _LONGEST = 6
 
 
-def score_entities(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+def score_entities(
+    examples: Iterable[Example], *, complete_labels: Container[str] | None = None, **kwargs: Any
+) -> dict[str, Any]:
     examples = [example for example in examples if example.reference.has_annotation("ENT_IOB")]
+    examples = [_for_complete_labels(example, complete_labels) for example in examples]
     details = _details(
         examples, "ents", lambda doc: doc.ents, lambda doc: doc.to_array(ENT_IOB) == 0
     )
@@ -26,14 +29,34 @@ def score_entities(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
 
 
 def score_chunks(
-    examples: Iterable[Example], *, spans_key: str = CHUNKS_KEY, **kwargs: Any
+    examples: Iterable[Example],
+    *,
+    spans_key: str = CHUNKS_KEY,
+    complete_labels: Container[str] | None = None,
+    **kwargs: Any,
 ) -> dict[str, Any]:
     def chunks(doc: Doc, _: str = "") -> Iterable[Span]:
         return doc.spans.get(spans_key, ())
 
     examples = [example for example in examples if spans_key in example.reference.spans]
+    examples = [_for_complete_labels(example, complete_labels) for example in examples]
     details = _details(examples, "chunks", chunks, lambda doc: np.zeros(len(doc), dtype=bool))
     return Scorer.score_spans(examples, "chunks", getter=chunks) | details
+
+
+def _for_complete_labels(example: Example, default: Container[str] | None) -> Example:
+    """Without the spans of the labels that the reference was not annotated for."""
+    labels = example.reference.user_data.get(COMPLETE_LABELS_KEY, default)
+    if labels is None:
+        return example
+    example = example.copy()
+    for doc in (example.predicted, example.reference):
+        doc.set_ents(
+            [], outside=[s for s in doc.ents if s.label_ not in labels], default="unmodified"
+        )
+        for key, group in list(doc.spans.items()):
+            doc.spans[key] = [span for span in group if span.label_ in labels]
+    return example
 
 
 def _details(
@@ -42,9 +65,7 @@ def _details(
     spans_of: Callable[[Doc], Iterable[Span]],
     unknown_tokens: Callable[[Doc], np.ndarray],
 ) -> dict[str, Any]:
-    """A wrong prediction is a label error if a gold span has its boundaries (Liu et al. 2020,
-    Table VII). Lengths are in tokens (Ye and Ling 2018, Table 1)."""
-    by_length: dict[int, PRFScore] = defaultdict(PRFScore)
+    by_length: dict[str, PRFScore] = defaultdict(PRFScore)
     errors = {"boundary": 0, "label": 0}
     for example in examples:
         gold_widths, widths = token_widths(example)
@@ -57,17 +78,25 @@ def _details(
         for key, length in found.items():
             if key not in wanted and not unknown[key[0] : key[1]].any():
                 by_length[length].fp += 1
-                errors["label" if key[:2] in boundaries else "boundary"] += 1
-    per_length = {
-        f"{length}+" if length == _LONGEST else str(length): by_length[length].to_dict()
-        for length in sorted(by_length)
-    }
+                errors[error_kind(key[:2], boundaries)] += 1
+    per_length = {length: by_length[length].to_dict() for length in sorted(by_length)}
     return {f"{prefix}_per_length": per_length, f"{prefix}_errors": errors}
 
 
-def _by_offsets(spans: Iterable[Span], widths: np.ndarray) -> dict[tuple[int, int, str], int]:
+def _by_offsets(spans: Iterable[Span], widths: np.ndarray) -> dict[tuple[int, int, str], str]:
     offsets = [0, *widths.cumsum().tolist()]
-    return {(offsets[s.start], offsets[s.end], s.label_): min(len(s), _LONGEST) for s in spans}
+    return {(offsets[s.start], offsets[s.end], s.label_): length_group(len(s)) for s in spans}
+
+
+def error_kind(edges: tuple[int, ...], gold_edges: Container[tuple[int, ...]]) -> str:
+    """A wrong prediction is a label error if a gold span has its boundaries (Liu et al. 2020,
+    Table VII)."""
+    return "label" if edges in gold_edges else "boundary"
+
+
+def length_group(length: int) -> str:
+    """The groups of Ye and Ling 2018, Table 1. Their names sort by length."""
+    return f"{_LONGEST}+" if length >= _LONGEST else str(length)
 
 
 @registry.scorers("semicrf.ner_scorer.v1")

@@ -66,7 +66,8 @@ def supervise(
     for i, example in enumerate(examples):
         complete = example.reference.user_data.get(COMPLETE_LABELS_KEY, complete_labels)
         if complete is not None:
-            if isinstance(complete, str) or not set(complete) & set(labels):
+            has_spans = (gold.labels[slice(*tokens.offsets[i : i + 2])] > OUTSIDE).any()
+            if isinstance(complete, str) or (has_spans and not set(complete) & set(labels)):
                 raise ValueError(
                     f"The Doc {example.reference.text[:60]!r} is said to be complete for "
                     f"{complete!r}. Give a list with at least one of the labels {list(labels)}."

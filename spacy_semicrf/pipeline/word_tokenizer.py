@@ -31,7 +31,7 @@ class WordTokenizer:
         if self._segmenter is None:
             raise ValueError(
                 "semicrf.WordTokenizer.v1 has no segmenter yet. Name a trained pipeline as "
-                "`source` under [initialize.tokenizer], or call nlp.tokenizer.initialize(source=...)."
+                "`source` under [initialize.tokenizer], or in nlp.tokenizer.initialize()."
             )
         return self._segmenter
 
@@ -41,6 +41,9 @@ class WordTokenizer:
         *,
         nlp: Language | None = None,
         source: str | Path | None = None,
+        # Unused, but spaCy adds them to every Chinese config.
+        pkuseg_model: str | None = None,
+        pkuseg_user_dict: str | None = None,
     ) -> None:
         """Take the segmenter of the pipeline `source`, unless there is one already."""
         if source is None or self._segmenter is not None:

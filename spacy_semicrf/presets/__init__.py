@@ -58,7 +58,7 @@ def render_config(
     if segmenter:
         config["nlp"]["tokenizer"] = {"@tokenizers": "semicrf.WordTokenizer.v1"}
         config["paths"]["segmenter"] = str(segmenter)
-        config["initialize"] = {"tokenizer": {"source": "${paths.segmenter}"}}
+        config["initialize"]["tokenizer"] = {"source": "${paths.segmenter}"}
     elif by_character or lang in TOKENIZERS:
         config["nlp"]["tokenizer"] = BY_CHARACTER if by_character else TOKENIZERS[lang]
     config = load_model_from_config(config, auto_fill=True).config

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_semicrf.nn.batch import TokenBatch
 from spacy_semicrf.nn.bilstm import BiLSTM
 from spacy_semicrf.nn.document_context import DocumentContext
 from spacy_semicrf.nn.dropout import Dropout
@@ -18,19 +17,7 @@ from spacy_semicrf.nn.linear import Linear
 from spacy_semicrf.nn.packing import MARGIN, WINDOW
 
 from ..lattice.enumeration import roles
-
-close = partial(torch.testing.assert_close, atol=1e-4, rtol=1e-4)
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
-def batch_of(forms, sentence_starts, passage_starts=(0,)):
-    keys, tokens = np.array(forms, dtype=np.uint64) * 1000, np.arange(len(forms))
-    starts = (np.isin(tokens, sentence_starts), np.isin(tokens, passage_starts))
-    return TokenBatch(keys, keys, *starts, spell=str)
+from .helpers import batch_of, close
 
 
 @pytest.mark.parametrize("lengths", [[1], [3, 1, 20], [40, 2, 7, 88, 1, 1, 30, 15] * 3])
@@ -70,7 +57,7 @@ def test_hybrid_head_with_sconcat(n_tokens, reach):
     for parameter in head.parameters():
         torch.nn.init.normal_(parameter)
     states = torch.randn(n_tokens, 5)
-    segment, words = head(states, np.array([n_tokens])).segment, head.word_scores(states)
+    segment, words = head(states, batch_of(range(n_tokens), [0])).segment, head.word_scores(states)
     matrix = torch.cat(head.segments.project.weight.chunk(reach), dim=1)
     for start in range(n_tokens):
         for length in range(1, min(reach, n_tokens - start) + 1):

@@ -1,4 +1,6 @@
+import os
 import pickle
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,7 +8,7 @@ import safetensors.numpy
 import spacy
 import srsly
 
-from ..helpers import TEXTS, assert_learned, entities, examples, fit, python
+from ..helpers import ROOT, TEXTS, assert_learned, entities, examples, fit, python
 
 
 def test_bytes_and_pickle(ner):
@@ -82,15 +84,54 @@ def test_a_new_process_needs_no_import_and_can_start_workers(saved_ner, tmp_path
     script = tmp_path / "app.py"
     script.write_text(f"""
 import multiprocessing, sys, spacy
+def shown(doc):
+    return [(span.text, round(span._.semicrf_score, 2)) for span in doc.ents]
 if __name__ == "__main__":
     spacy.blank("en")
     assert not {{"numba", "gensim"}} & set(sys.modules), "spacy.blank is slowed down"
     nlp = spacy.load({str(saved_ner)!r})
     texts = {TEXTS!r} * 100
-    expected = [str(doc.ents) for doc in nlp.pipe(texts)]
+    expected = [shown(doc) for doc in nlp.pipe(texts)]
     for method in set(multiprocessing.get_all_start_methods()) - {{"forkserver"}}:
         multiprocessing.set_start_method(method, force=True)
-        assert [str(doc.ents) for doc in nlp.pipe(texts, n_process=2, batch_size=150)] == expected
-    print(expected[0])
+        assert [shown(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=150)] == expected
+    print([text for text, _ in expected[0]])
 """)
-    assert python(script, cwd=tmp_path).strip() == "(Ada Lovelace, London)"
+    assert python(script, cwd=tmp_path).strip() == "['Ada Lovelace', 'London']"
+
+
+def test_a_read_only_install_with_no_home_folder(saved_ner, tmp_path):
+    # Files in the way stop even root from making Numba's cache folders.
+    package = shutil.copytree(
+        ROOT / "spacy_semicrf", tmp_path / "spacy_semicrf", ignore=lambda *_: ["__pycache__"]
+    )
+    for module in list(package.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()
+    (tmp_path / "home").touch()
+    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
+    code = f"import spacy, spacy_semicrf; print(spacy.load({str(saved_ner)!r})({TEXTS[0]!r}).ents)"
+    code += "; print(spacy_semicrf.__path__[0])"
+    output = python("-c", code, cwd=tmp_path, env=os.environ | places)
+    assert output.splitlines() == ["(Ada Lovelace, London)", str(package)]
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("name", ["model", "cfg"])
+@pytest.mark.parametrize("size", [0, 30, None])
+def test_a_damaged_folder_is_a_clear_error(ner, tmp_path, name, size):
+    ner.to_disk(tmp_path)
+    path = tmp_path / "semicrf_ner" / name
+    path.unlink() if size is None else path.write_bytes(path.read_bytes()[:size])
+    with pytest.raises(ValueError, match=r"Cannot load semicrf_ner from.*Copy or train"):
+        spacy.load(tmp_path)
+
+
+def test_loading_unpickles_nothing(saved_ner, saved_segmenter):
+    code = f"""
+import spacy, sys, spacy_semicrf.pipeline.segmenter
+def watch(event, arguments):
+    assert event != "pickle.find_class", arguments
+sys.addaudithook(watch)
+print([spacy.load(path).pipe_names for path in {[str(saved_ner), str(saved_segmenter)]!r}])
+"""
+    assert python("-c", code).strip() == "[['semicrf_ner'], ['semicrf_segmenter']]"

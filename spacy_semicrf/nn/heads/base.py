@@ -6,14 +6,40 @@ from torch import Tensor, nn
 from ...lattice import BEGIN, END, INSIDE, SINGLE, Lattice
 from ..batch import TokenBatch
 from ..encoders.windows import following
+from ..gazetteer import Gazetteer
+from ..segment_table import SegmentEmbedding
 
 
 class Head(nn.Module):
     """Every parameter that depends on the labels has them on its last axis, so labels can be
     added by growing that axis."""
 
+    reach = 0  # The longest segment that it scores as a whole.
+    segment_width = 0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gazetteer: Gazetteer | None = None
+        self.table: SegmentEmbedding | None = None
+
     def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+        return self.lattice(self.gazetteer(states, batch) if self.gazetteer else states, batch)
+
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         raise NotImplementedError
+
+    def segment_head(self) -> "Head":
+        """The one that holds the table."""
+        return self
+
+    def add_table(self, *, rows: int, vector_width: int, tuned: bool) -> None:
+        width = self.segment_width
+        self.table = SegmentEmbedding(
+            rows=rows, vector_width=vector_width, tuned=tuned, width=width
+        )
+
+    def with_table(self, hidden: Tensor, batch: TokenBatch) -> Tensor:
+        return self.table(hidden, batch) if self.table else hidden
 
 
 class LabelScores(nn.Module):

@@ -18,6 +18,7 @@ class HSCRFHead(Head):
     """
 
     roles: Tensor
+    segment_width = 32
 
     def __init__(
         self, input_width: int, n_labels: int, *, reach: int, width: int, position_width: int
@@ -33,7 +34,12 @@ class HSCRFHead(Head):
         self.transition = nn.Parameter(torch.zeros(n_labels, n_labels))
         self.register_buffer("roles", roles_by_length(reach + 1), persistent=False)
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def add_table(self, *, rows: int, vector_width: int, tuned: bool) -> None:
+        """The paper has none, and no layer for it to join, so it gets a ReLU layer of its own."""
+        super().add_table(rows=rows, vector_width=vector_width, tuned=tuned)
+        self.table_scores = LabelScores(self.segment_width, 1, len(self.transition))
+
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         reach, states = self.reach, self.project(self.dropout(states))
         words, positions = self.word_scores(states), self.position_scores(self.positions)
         # edges[t, k]: what w_t adds as the last word of a segment of k + 1 words.
@@ -45,6 +51,9 @@ class HSCRFHead(Head):
             - edges[:, :reach]
             + self.roles[:reach].flatten(1) @ positions.flatten(0, 1)
         )
+        if self.table:
+            hidden = self.table(states.new_zeros(len(states), reach, self.segment_width), batch)
+            segment = segment + self.table_scores(hidden.relu()).squeeze(2)
         late = positions[reach]
         early = positions[0, BEGIN] + (positions[1:reach, INSIDE] - late[INSIDE]).sum(0)
         long = [

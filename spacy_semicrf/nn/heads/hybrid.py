@@ -23,17 +23,18 @@ class HybridHead(Head):
         super().__init__()
         self.dropout = Dropout()
         self.segments = segments(input_width)
-        self.reach: int = self.segments.reach  # type: ignore[assignment]
+        self.reach = self.segments.reach  # type: ignore[assignment]
         width: int = self.segments.width  # type: ignore[assignment]
+        self.segment_width = width
         self.lengths = nn.Parameter(torch.zeros(self.reach, width))
         self.word_scores = LabelScores(input_width, 4, n_labels)
         self.segment_scores = LabelScores(width, 1, n_labels)
         self.transition = nn.Parameter(torch.zeros(n_labels, n_labels))
         self.register_buffer("roles", roles_by_length(self.reach), persistent=False)
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         states = self.dropout(states)
         words = self.word_scores(states)
-        hidden = (self.segments(states, batch) + self.lengths).relu_()
+        hidden = self.with_table(self.segments(states, batch) + self.lengths, batch).relu()
         segment = sum_by_role(words, self.roles) + self.segment_scores(hidden).squeeze(2)
         return Lattice(segment, batch.lengths, long=words[:, :SINGLE], transition=self.transition)

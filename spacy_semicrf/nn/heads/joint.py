@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from torch import Tensor, nn
 
@@ -25,8 +26,12 @@ class JointHead(Head):
         if not decode or not set(decode) <= set(heads):
             raise ValueError(f'decode must list "words", "segments" or both, not {decode}.')
         self.heads, self.decode = nn.ModuleDict(heads), decode
+        self.reach = self.segment_head().reach
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def segment_head(self) -> Head:
+        return cast(Head, self.heads["segments"])
+
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         lattices = {name: head(states, batch) for name, head in self.heads.items()}
         decoded = [lattices[name] for name in self.decode]
         return JointLattice(list(lattices.values()), decoded, batch.sentence_starts)

@@ -30,6 +30,7 @@ class SegmentalHead(Head):
         self.segments = segments(input_width)
         reach: int = self.segments.reach  # type: ignore[assignment]
         width: int = self.segments.width  # type: ignore[assignment]
+        self.reach, self.segment_width = reach, width
         self.lengths = nn.Parameter(torch.randn(reach, length_width))
         self.labels = nn.Parameter(torch.randn(label_width, n_labels))
         self.from_length = nn.Linear(length_width, width)
@@ -38,9 +39,11 @@ class SegmentalHead(Head):
         self.long_scores = LabelScores(input_width, 3, n_labels)
         self.transition = nn.Parameter(torch.zeros(n_labels, n_labels)) if transitions else None
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         states = self.dropout(states)
-        hidden = self.segments(states, batch) + self.from_length(self.lengths)
+        hidden = self.with_table(
+            self.segments(states, batch) + self.from_length(self.lengths), batch
+        )
         labels = self.from_label(self.labels.T).unbind()
         parts = [
             torch.stack([(rows + label).relu_() @ self.score for label in labels], dim=1)

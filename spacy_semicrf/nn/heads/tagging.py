@@ -17,7 +17,7 @@ class LabelerHead(Head):
         self.dropout = Dropout()
         self.word_scores = LabelScores(input_width, 4, n_labels)
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         scores = self.word_scores(self.dropout(states))
         words = scores.flatten(1).log_softmax(1).view_as(scores)
         return LocalLattice(words[:, SINGLE:], batch.lengths, long=words[:, :SINGLE])
@@ -30,7 +30,7 @@ class CRFHead(LabelerHead):
         super().__init__(input_width, n_labels)
         self.transition = nn.Parameter(torch.zeros(n_labels, n_labels))
 
-    def forward(self, states: Tensor, batch: TokenBatch) -> Lattice:
+    def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         words = self.word_scores(self.dropout(states))
         single, long = words[:, SINGLE:], words[:, :SINGLE]
         return Lattice(single, batch.lengths, long=long, transition=self.transition)

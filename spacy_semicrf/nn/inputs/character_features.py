@@ -6,7 +6,6 @@ from torch import Tensor, nn
 
 from ..batch import TokenBatch
 from ..linear import Linear
-from ..string_index import window_keys
 from .hashed import HashedEmbedding
 from .lexicon import Lexicon
 from .vectors import static_vectors
@@ -37,7 +36,7 @@ class CharacterFeatures(nn.Module):
 
     def forward(self, batch: TokenBatch) -> Tensor:
         characters = self.characters(batch)
-        keys = window_keys(np.ascontiguousarray(batch.forms), batch.text_starts, 2)[:, 1]
+        keys = batch.segment_keys(2)[:, 1]
         kept = torch.rand(len(keys)).numpy() >= self.bigram_dropout if self.training else None
         parts = [characters, self.bigrams(keys, kept), self.lexicon(batch).to(characters)]
         return torch.cat(parts, dim=1)

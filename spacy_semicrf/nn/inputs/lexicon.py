@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ...lattice.compiler import kernel
 from ..batch import TokenBatch
-from ..string_index import ABSENT, StringIndex, window_keys
+from ..string_index import ABSENT, StringIndex
 
 _KINDS = 3
 
@@ -32,33 +32,28 @@ class Lexicon(nn.Module):
         self._index, self._counts, self._features = StringIndex(keys), counts, _features(counts)
 
     def read_corpus(self, batches: Sequence[TokenBatch]) -> None:
-        keys = np.unique(np.concatenate([self._keys(b)[self._is_gold(b)] for b in batches]))
+        keys = np.unique(
+            np.concatenate([b.segment_keys(self.reach)[b.is_gold(self.reach)] for b in batches])
+        )
         self._index, counts = StringIndex(keys), np.zeros((len(keys), 2), dtype=np.int64)
         for batch in batches:
-            rows = self._index.find(self._keys(batch))
-            np.add.at(counts[:, 0], rows[self._is_gold(batch)], 1)
+            rows = self._index.find(batch.segment_keys(self.reach))
+            np.add.at(counts[:, 0], rows[batch.is_gold(self.reach)], 1)
             np.add.at(counts[:, 1], rows[rows != ABSENT], 1)
         self._set(keys, counts)
 
     def forward(self, batch: TokenBatch) -> Tensor:
-        rows, features = self._index.find(self._keys(batch)), self._features
+        rows, features = self._index.find(batch.segment_keys(self.reach)), self._features
         if self.training:
             found = rows != ABSENT
             used, rows[found] = np.unique(rows[found], return_inverse=True)
-            own = [rows[found & self._is_gold(batch)], rows[found]]
+            own = [rows[found & batch.is_gold(self.reach)], rows[found]]
             counts = self._counts[used] - np.stack(
                 [np.bincount(x, None, len(used)) for x in own], 1
             )
             counts[torch.rand(len(used)).numpy() * counts[:, 0] < self.dropout] = 0
             features = _features(counts)
         return torch.from_numpy(_spread(rows, features)).flatten(1)
-
-    def _keys(self, batch: TokenBatch) -> ndarray:
-        return window_keys(np.ascontiguousarray(batch.forms), batch.text_starts, self.reach)
-
-    def _is_gold(self, batch: TokenBatch) -> ndarray:
-        lengths = np.zeros(len(batch)) if batch.gold_lengths is None else batch.gold_lengths
-        return lengths[:, None] == np.arange(1, self.reach + 1)
 
     def get_extra_state(self) -> Tensor:
         return torch.from_numpy(np.column_stack([self._index.keys.view(np.int64), self._counts]))

@@ -1,0 +1,107 @@
+"""Every preset, from `semicrf init` to a saved pipeline."""
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from spacy.cli.train import train
+from spacy.tokens import DocBin
+from spacy.training import Example
+from thinc.api import fix_random_seed
+
+from spacy_semicrf.presets import Preset
+
+from ..helpers import MARKED, TEXTS, assert_learned, examples, fit, semicrf, word_examples
+from ..pipeline.test_chunker import annotated
+
+
+def from_preset(folder, *options, **overrides):
+    assert semicrf("init", folder / "config.cfg", "--force", *options).exit_code == 0
+    config = spacy.util.load_config(folder / "config.cfg", overrides=overrides)
+    return spacy.util.load_model_from_config(config)
+
+
+def add_vectors(nlp, width=8):
+    for word in " ".join(TEXTS).lower().split():
+        nlp.vocab.set_vector(word, np.random.randn(width).astype("f"))
+
+
+@pytest.mark.parametrize("preset", [preset.value for preset in Preset])
+def test_every_preset_learns_spans_of_any_length(preset, tmp_path):
+    nlp = from_preset(tmp_path, "--preset", preset)
+    add_vectors(nlp)
+    marked = [MARKED[0], MARKED[4].replace("Arts,", "Arts, Fine Crafts,")]  # Longer than any reach
+    data = examples(nlp, marked)
+    nlp.initialize(lambda: data)
+    fit(nlp, data, steps=35)
+    nlp.get_pipe("semicrf_ner").add_label("NEW")
+    nlp.to_disk(tmp_path / "model")
+    nlp = spacy.load(tmp_path / "model")
+    assert_learned(nlp, marked)
+    together = [span._.semicrf_score for doc in nlp.pipe(TEXTS) for span in doc.ents]
+    alone = [span._.semicrf_score for text in TEXTS for span in nlp(text).ents]
+    assert together == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.parametrize("preset", [preset.value for preset in Preset])
+@pytest.mark.parametrize("task", ["chunk", "segment"])
+def test_every_preset_trains_for_the_other_tasks_without_vectors(preset, task, tmp_path):
+    nlp = from_preset(tmp_path, "--preset", preset, "--task", task)
+    data = annotated(nlp)[:1] if task == "chunk" else word_examples(nlp)[:2]
+    nlp.initialize(lambda: data)
+    (first,), (last,) = (fit(nlp, data, steps).values() for steps in (1, 5))
+    assert last < first
+    assert len(*nlp(data[0].text).spans.values())
+
+
+def test_each_joint_head_decodes_alone(tmp_path):
+    nlp = from_preset(tmp_path, "--preset", "joint")
+    nlp.initialize(lambda: examples(nlp))
+    fit(nlp, examples(nlp), steps=40)
+    nlp.to_disk(tmp_path / "model")
+    scores = set()
+    for decode in (["words"], ["segments"], ["words", "segments"]):
+        setting = {"components.semicrf_ner.model.head.decode": decode}
+        nlp = spacy.load(tmp_path / "model", config=setting)
+        assert_learned(nlp)
+        scores.add(nlp(TEXTS[0]).ents[0]._.semicrf_score)
+    assert len(scores) == 3
+
+
+def test_vectors_are_read_and_missed():
+    nlp = spacy.blank("en")
+    add_vectors(nlp)
+    model = nlp.add_pipe("semicrf_ner").model
+    nlp.initialize(lambda: examples(nlp))
+    nlp.vocab.set_vector("zzzy", np.ones(8, "f"))
+    other = spacy.blank("en")
+    other.vocab.set_vector("zzzy", -np.ones(8, "f"))
+    scores = []
+    for pipeline in (nlp, nlp, other):
+        fix_random_seed(0)
+        scores.append(model.begin_update([pipeline.make_doc("Zzzy")])[0].lattice.segment)
+    assert torch.equal(scores[0], scores[1]) and not torch.allclose(scores[0], scores[2])
+    with pytest.raises(ValueError, match="trained with static vectors of width 8"):
+        model.predict([spacy.blank("en")("Unseen")]).lattice.argmax()
+
+
+@pytest.mark.parametrize("source", ["corpus", "tagger"])
+def test_parts_of_speech(source, tmp_path):
+    blank = spacy.blank("en")
+    docs = [example.reference for example in examples(blank)]
+    for token in (token for doc in docs for token in doc):
+        token.tag_ = "NNP" if token.ent_type else "X"
+    DocBin(docs=docs).to_disk(tmp_path / "data.spacy")
+    semicrf("init", tmp_path / "config.cfg", "--preset", "crf", "--pos", source)
+    paths = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "data.spacy"))
+    steps = {"training.max_steps": 100, "training.eval_frequency": 100}
+    train(tmp_path / "config.cfg", tmp_path, overrides=paths | steps)
+    nlp = spacy.load(tmp_path / "model-best")
+    assert nlp.meta["performance"]["ents_f"] == 1.0
+    if source == "tagger":
+        assert_learned(nlp)
+        nlp.disable_pipe("tagger")
+    with pytest.raises(ValueError, match="reads part-of-speech tags, and the token 'Ada' has none"):
+        nlp(TEXTS[0])
+    with pytest.raises(ValueError, match="reads part-of-speech tags"):
+        nlp.update([Example(nlp.make_doc(docs[0].text), docs[0])])
