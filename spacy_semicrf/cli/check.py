@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .annotate import CodeOption
+from .common import fail
+
+# Lets `--paths.train` and the like through.
+WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
+_SPANS_LISTED = 10
+
+
+def check(
+    context: typer.Context,
+    config_path: Annotated[
+        Path,
+        typer.Argument(metavar="CONFIG", help="The training config.", exists=True, dir_okay=False),
+    ],
+    list_all: Annotated[
+        bool, typer.Option("--all", help=f"List every finding, not {_SPANS_LISTED} of each kind.")
+    ] = False,
+    code: CodeOption = None,
+) -> None:
+    """Check the training and dev sets, as a config's components will read them.
+
+    Takes overrides as `spacy train` does, such as --paths.train train.spacy
+    and --paths.dev dev.spacy. Exits with 1 if training would fail or learn
+    nothing, and with 0 if there are only warnings.
+    """
+    from spacy.cli._util import import_code, parse_config_overrides
+
+    from ..report.findings import Findings, check_corpora
+    from ..report.loading import InputError
+    from ..report.training_data import read_training_data
+
+    overrides = parse_config_overrides(context.args)
+    import_code(code)
+    try:
+        layers, corpora = read_training_data(config_path, overrides)
+    except InputError as error:
+        fail(str(error))
+    findings = Findings(most_listed=None if list_all else _SPANS_LISTED)
+    check_corpora(layers, corpora, findings)
+    typer.echo("\n".join(findings.lines))
+    typer.echo(f"\nErrors: {findings.n_errors}. Warnings: {findings.n_warnings}.")
+    if findings.n_errors:
+        raise typer.Exit(1)

@@ -1,0 +1,80 @@
+"""Scores of predictions that are known to be right or wrong, in all and by group."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container
+from typing import Any
+
+from spacy.scorer import PRFScore
+
+from ..pipeline.span_scores import error_kind, length_group
+from .mentions import Coverage, Gold, Mention
+
+Figures = dict[str, Any]
+
+
+def scores(gold: Gold, predicted: list[Mention], seen: Container[str] | None) -> Figures:
+    """`seen` has the texts of the training set's spans, without whitespace."""
+
+    def familiarity(mention: Mention) -> str:
+        return "seen" if gold.text_of(mention) in (seen or ()) else "unseen"
+
+    def by(group_of: Callable[[Mention], str]) -> Figures:
+        groups = counts_by(gold, predicted, group_of)
+        return {name: _figures(groups[name]) for name in sorted(groups)}
+
+    return {
+        "overall": _figures(counts_by(gold, predicted, lambda mention: None)[None]),
+        "by_label": by(lambda mention: mention.label),
+        "by_length": by(lambda mention: length_group(mention.length)),
+        "by_seen": None if seen is None else by(familiarity),
+        "errors": _errors(gold, predicted),
+    }
+
+
+def counts_by(
+    gold: Gold, predicted: list[Mention], group_of: Callable[[Mention], Any]
+) -> dict[Any, PRFScore]:
+    """A right prediction is in its gold span's group, as their tokens may differ."""
+    groups: dict[Any, PRFScore] = defaultdict(PRFScore)
+    found = {mention.key for mention in predicted}
+    for mention in gold.mentions:
+        if mention.key in found:
+            groups[group_of(mention)].tp += 1
+        else:
+            groups[group_of(mention)].fn += 1
+    for mention in predicted:
+        if not gold.has(mention):
+            groups[group_of(mention)].fp += 1
+    return groups
+
+
+def _figures(score: PRFScore) -> Figures:
+    counts = {"right": score.tp, "predicted": score.tp + score.fp, "gold": score.tp + score.fn}
+    return score.to_dict() | counts
+
+
+def _errors(gold: Gold, predicted: list[Mention]) -> dict[str, int]:
+    """The spurious are among the boundary errors."""
+    wrong = [mention for mention in predicted if not gold.has(mention)]
+    gold_edges = {mention.edges for mention in gold.mentions}
+    kinds = Counter(error_kind(mention.edges, gold_edges) for mention in wrong)
+    wanted, found = Coverage(gold.mentions, gold.texts), Coverage(predicted, gold.texts)
+    return {
+        "label": kinds["label"],
+        "boundary": kinds["boundary"],
+        "spurious": sum(not wanted.touches(mention) for mention in wrong),
+        "overlooked": sum(not found.touches(mention) for mention in gold.mentions),
+    }
+
+
+def confusion(gold: Gold, predicted: list[Mention]) -> Figures:
+    """Gold labels down, predicted across. The last, None, is no span with those boundaries."""
+    unmatched = {mention.edges: mention.label for mention in predicted if not gold.has(mention)}
+    found = {mention.key for mention in predicted}
+    pairs = Counter[tuple[str | None, str | None]]()
+    for mention in gold.mentions:
+        is_found = mention.key in found
+        pairs[mention.label, mention.label if is_found else unmatched.pop(mention.edges, None)] += 1
+    pairs.update((None, label) for label in unmatched.values())
+    labels = [*sorted(gold.labels | {mention.label for mention in predicted}), None]
+    return {"labels": labels, "counts": [[pairs[row, y] for y in labels] for row in labels]}

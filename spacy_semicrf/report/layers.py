@@ -1,0 +1,119 @@
+"""The kinds of span that a pipeline's semi-CRF components write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from spacy.attrs import ENT_IOB
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..pipeline.base import SemiCRFPipe
+from ..pipeline.chunker import SemiCRFChunker
+from ..pipeline.ner import SemiCRFEntityRecognizer
+from ..pipeline.segmenter import SemiCRFSegmenter
+from ..pipeline.word_scores import score_words
+from ..tasks import COMPLETE_LABELS_KEY, Task
+from .loading import InputError
+
+_TASKS = {
+    SemiCRFEntityRecognizer: Task.ner,
+    SemiCRFChunker: Task.chunk,
+    SemiCRFSegmenter: Task.segment,
+}
+_NOUNS = {Task.ner: "entities", Task.chunk: "chunks", Task.segment: "words"}
+
+
+@dataclass
+class Layer:
+    """Components that write to one place are judged together, as the user gets one result."""
+
+    task: Task
+    key: str | None  # of the span group; None for doc.ents
+    pipes: dict[str, SemiCRFPipe] = field(default_factory=dict)
+    is_frozen: bool = True  # Training changes none of them.
+
+    @property
+    def name(self) -> str:
+        return "+".join(self.pipes)
+
+    @property
+    def pipe(self) -> SemiCRFPipe:
+        return next(iter(self.pipes.values()))
+
+    @property
+    def noun(self) -> str:
+        return _NOUNS[self.task]
+
+    @property
+    def length_unit(self) -> str:
+        return "characters" if self.task is Task.segment else "tokens"
+
+    @property
+    def has_labels(self) -> bool:
+        return self.task is not Task.segment
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.task is not Task.segment and len(self.pipes) == 1
+
+    def gold_spans(self, reference: Doc) -> Sequence[Span]:
+        return self.pipe.gold_spans(reference)
+
+    def length(self, span: Span) -> int:
+        return span.end_char - span.start_char if self.task is Task.segment else len(span)
+
+    def complete_labels(self, reference: Doc) -> Sequence[str] | None:
+        """The only labels that the reference was annotated for, or None for all."""
+        settings = [pipe.complete_labels for pipe in self.pipes.values()]
+        default = [y for labels in settings for y in labels or ()] if all(settings) else None
+        return reference.user_data.get(COMPLETE_LABELS_KEY, default) if self.has_labels else None
+
+    def unknown_tokens(self, reference: Doc) -> np.ndarray:
+        """Those of which the reference does not say whether they are in a span."""
+        if self.task is Task.ner:
+            return reference.to_array(ENT_IOB) == 0
+        if self.task is Task.chunk:
+            return np.full(len(reference), self.key not in reference.spans)
+        unknown = np.full(len(reference), self.key in reference.spans)
+        for span in reference.spans.get(self.key, ()):
+            unknown[span.start : span.end] = False
+        return unknown
+
+    def why_unusable(self, examples: list[Example], *, is_scored: bool = True) -> str | None:
+        if not any(self.gold_spans(example.reference) for example in examples):
+            return (
+                f"There are no {self.noun} in {place_name(self.key)}. "
+                f"Make the corpus with `spacy semicrf convert --task {self.task.value}`."
+            )
+        if is_scored and self.task is Task.segment:
+            try:
+                score_words(examples, spans_key=str(self.key))
+            except ValueError as refusal:
+                return str(refusal)
+        return None
+
+
+def place_name(key: str | None) -> str:
+    return "doc.ents" if key is None else f'doc.spans["{key}"]'
+
+
+def layers_of(nlp: Language) -> list[Layer]:
+    layers: dict[tuple[Task, str | None], Layer] = {}
+    frozen = nlp.config["training"].get("frozen_components", ())
+    for name, pipe in nlp.pipeline:
+        for kind, task in _TASKS.items():
+            if isinstance(pipe, SemiCRFPipe) and isinstance(pipe, kind):
+                place = task, getattr(pipe, "spans_key", None)
+                layer = layers.setdefault(place, Layer(*place))
+                layer.pipes[name] = pipe
+                layer.is_frozen &= name in frozen
+    return list(layers.values())
+
+
+def require_layers(nlp: Language, name: object, remedy: str) -> list[Layer]:
+    if layers := layers_of(nlp):
+        return layers
+    factories = ", ".join(task.factory for task in Task)
+    raise InputError(f"{name} has the components {nlp.pipe_names}: none of {factories}. {remedy}")

@@ -1,0 +1,81 @@
+"""The wrong predictions that the model is surest of, in their context."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from operator import attrgetter
+
+from ..pipeline.span_scores import error_kind
+from .breakdowns import Figures
+from .mentions import Coverage, Gold, Mention, visible_before
+
+_CONTEXT_CHARACTERS = 50
+_UNSPACED_CONTEXT_CHARACTERS = 14
+
+
+def confident_mistakes(gold: Gold, predicted: list[Mention], most: int) -> list[Figures]:
+    """Each once: not again where it recurs, nor for another part of the same gold span."""
+    wrong = [m for m in predicted if not gold.has(m) and m.probability is not None]
+    recurrences = defaultdict(list)
+    for mention in sorted(wrong, key=lambda mention: -(mention.probability or 0)):
+        involved = [mention, *_touching(gold.mentions, mention)]
+        recurrences[tuple((gold.text_of(m), m.label) for m in involved)].append(involved)
+    shown, mistakes = Coverage((), gold.texts), list[Figures]()
+    for cases in recurrences.values():
+        mention, *wanted = cases[0]
+        if len(mistakes) < most and not shown.touches(mention):
+            shown.add(whole := _extent(cases[0]))
+            facts = {
+                "doc": mention.doc + 1,
+                "probability": mention.probability,
+                "kind": error_kind(mention.edges, {other.edges for other in wanted}),
+                "times": len(cases),
+            }
+            text = gold.texts[mention.doc]
+            mistakes.append(facts | _in_context(text, _touching(predicted, whole), wanted))
+    return mistakes
+
+
+def _touching(in_order: list[Mention], span: Mention) -> list[Mention]:
+    first = bisect_right(in_order, (span.doc, span.start), key=attrgetter("doc", "end"))
+    stop = bisect_left(in_order, (span.doc, span.end), key=attrgetter("doc", "start"))
+    return in_order[first:stop]
+
+
+def _extent(mentions: list[Mention]) -> Mention:
+    start, end = min(m.start for m in mentions), max(m.end for m in mentions)
+    return mentions[0]._replace(start=start, end=end)
+
+
+def _in_context(text: str, predicted: list[Mention], wanted: list[Mention]) -> Figures:
+    """An excerpt, and the spans by their character offsets in it."""
+    places = visible_before(text)
+
+    def offsets(mention: Mention) -> tuple[int, int]:
+        start = places.searchsorted(mention.start, side="right") - 1
+        return int(start), int(places.searchsorted(mention.end))
+
+    start, end = offsets(_extent(predicted + wanted))
+    before, after = context(text, start, end)
+    shift = len(before) - start
+
+    def spans(mentions: list[Mention]) -> list[Figures]:
+        rows = ((*offsets(mention), mention.label) for mention in mentions)
+        return [{"start": a + shift, "end": b + shift, "label": label} for a, b, label in rows]
+
+    excerpt = before + text[start:end] + after
+    return {"text": excerpt, "predicted": spans(predicted), "gold": spans(wanted)}
+
+
+def context(text: str, start: int, end: int) -> tuple[str, str]:
+    """Some of the text on either side, in whole words if it has spaces."""
+    width = _CONTEXT_CHARACTERS
+    before, after = text[max(start - width, 0) : start], text[end : end + width]
+    is_spaced = (before + after).count(" ") > len(before + after) / 20
+    if not is_spaced:
+        width = _UNSPACED_CONTEXT_CHARACTERS
+        before, after = before[-width:], after[:width]
+    if start > width:
+        before = "…" + (before.split(" ", 1)[-1] if is_spaced else before)
+    if end + width < len(text):
+        after = (after.rsplit(" ", 1)[0] if is_spaced else after) + "…"
+    return before, after

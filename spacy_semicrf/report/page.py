@@ -1,0 +1,54 @@
+"""A report's figures as one page, which needs no other file and runs no script."""
+
+from itertools import cycle
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from spacy import displacy
+
+from .analysis import FEWEST_DOCS_TO_RESAMPLE
+from .breakdowns import Figures
+from .plots import Axes, bin_radius, curve_axes
+
+_COLOURS = ["#bfe0f7", "#fdd9a8", "#c6ebc9", "#f6c9dd", "#dcd0f5", "#f4eea4", "#b9ebe6", "#e3d5c8"]
+_MARK = '<mark style="background: {bg}">{text}<span>{label}</span></mark>'
+
+
+def render_page(report: Figures) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, points=points, thousands="{:,}".format)
+    environment.globals.update(
+        Axes=Axes,
+        curve_axes=curve_axes,
+        bin_radius=bin_radius,
+        highlighted=_highlighted,
+        fewest_docs=FEWEST_DOCS_TO_RESAMPLE,
+    )
+    return environment.get_template("page.html").render(report=report)
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return "–" if share is None else f"{100 * share:.{digits}f}"
+
+
+def points(difference: float, digits: int = 1) -> str:
+    return f"{100 * difference:+.{digits}f}"
+
+
+def _highlighted(text: str, spans: list[Figures], section: Figures, direction: str) -> Markup:
+    """displaCy escapes the text but not the labels, and would repeat overlapping spans' text."""
+    entities: list[Figures] = []
+    for span in spans:
+        if not entities or entities[-1]["end"] <= span["start"]:
+            label = "" if section["task"] == "segment" else str(escape(span["label"]))
+            entities.append(span | {"label": label})
+    labels = ["", *(str(escape(label)) for label in section["by_label"])]
+    options = {"template": _MARK, "colors": dict(zip(labels, cycle(_COLOURS)))}
+    parsed = {"text": text, "ents": entities, "settings": {"direction": direction}}
+    return Markup(displacy.render(parsed, "ent", manual=True, jupyter=False, options=options))
