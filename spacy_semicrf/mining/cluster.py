@@ -3,26 +3,35 @@
 import logging
 import socket
 from collections.abc import Iterator
+from functools import cache
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from ..corpus.records import CorpusError
 from .errors import ClusterError
 from .worker import Job, Worker
 
 _SECONDS_TO_CONNECT = 10
-# Ray's default has no limit, so a shard that exhausts memory would be tried for ever.
-_RESTARTS_PER_WORKER = 5
+# Ray Data restarts workers without limit, so a shard that kills them would be tried for ever.
+_MOST_ATTEMPTS = 5
 
 
 class _Actor:
-    def __init__(self, job: Job) -> None:
-        if not job.folder.path.is_dir():
-            raise FileNotFoundError(f"{socket.gethostname()} has no folder {job.folder.path}")
-        self._worker = Worker(job)
+    """Returns a user's mistake as text, since Ray prints a traceback for whatever is raised."""
 
-    def __call__(self, row: dict[str, int]) -> dict[str, int]:
-        self._worker.annotate(int(row["item"]))
-        return row
+    def __init__(self, job: Job) -> None:
+        self._folder, self._worker = job.folder, cache(lambda: Worker(job))
+
+    def __call__(self, row: dict[str, int]) -> dict[str, int | str]:
+        shard = int(row["item"])
+        try:
+            if self._folder.count_attempt(shard) > _MOST_ATTEMPTS:
+                cause = f"it has killed {_MOST_ATTEMPTS} workers. Try a smaller --shard-size."
+                raise CorpusError(self._folder.output(shard), None, cause)
+            self._worker().annotate(shard)
+        except (CorpusError, OSError) as error:
+            return {"item": shard, "error": f"on {socket.gethostname()}, {error}"}
+        return {"item": shard, "error": ""}
 
 
 def check_cluster(address: str) -> None:
@@ -54,7 +63,7 @@ def run_on_ray(job: Job, shards: list[int], processes: int | None, address: str)
     from ray.exceptions import RayError
 
     try:
-        connection = ray.init(address, logging_level=logging.ERROR)
+        connection = ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError) as error:
         raise ClusterError(f"Ray cannot join it ({error}). Check it with `ray status`.") from None
     with connection:
@@ -72,14 +81,18 @@ def run_on_ray(job: Job, shards: list[int], processes: int | None, address: str)
             fn_constructor_args=[job],
             compute=pool,
             num_cpus=1,
-            max_restarts=_RESTARTS_PER_WORKER,
         )
         try:
             for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
+                if cause := max(batch["error"]):
+                    raise _failure(job, cause)
                 yield from batch["item"].tolist()
         except RayError as error:
-            raise ClusterError(
-                f"a worker failed: {str(error).strip().splitlines()[-1]}\nEvery machine needs "
-                f"spacy-semicrf, {job.model} and {job.folder.path}, and memory for the pipeline. "
-                "Run the command again to go on from here."
-            ) from None
+            raise _failure(job, str(error).strip().splitlines()[-1]) from None
+
+
+def _failure(job: Job, cause: str) -> ClusterError:
+    return ClusterError(
+        f"a worker failed: {cause}\nEvery machine needs spacy-semicrf, {job.model}, "
+        f"{job.folder.path} and memory for the pipeline. Run the command again to go on from here."
+    )

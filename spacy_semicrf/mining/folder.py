@@ -58,6 +58,7 @@ class Folder:
                     )
                 for stale in [*shards, *state.glob("*.report")]:
                     stale.unlink()
+            shutil.rmtree(self._waiting, ignore_errors=True)
             self._waiting.mkdir(exist_ok=True)
             self._write(manifest, json.dumps(made_from).encode())
             try:
@@ -80,6 +81,12 @@ class Folder:
     def input(self, shard: int) -> list[Record]:
         rows = srsly.msgpack_loads((self._waiting / str(shard)).read_bytes())
         return [Record(*row) for row in rows]
+
+    def count_attempt(self, shard: int) -> int:
+        """How often this run has begun the shard, this time included."""
+        with (self._waiting / f"{shard}.attempts").open("ab") as tally:
+            tally.write(b".")
+            return tally.tell()
 
     def finish(self, shard: int, content: bytes | None, report: Report) -> None:
         if content is not None:

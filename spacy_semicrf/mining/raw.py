@@ -74,7 +74,7 @@ def read_records(path: Path, encoding: str, text_key: str) -> Iterator[Record]:
                     f"the line reaches the limit of {MAX_LINE_LENGTH:,} characters. Split it."
                 )
             if NOT_TEXT.search(line):
-                raise ValueError(f"it is not {encoding} text. Name its encoding with --encoding.")
+                raise ValueError(f"it is not {encoding} text, or has a NUL. Name its --encoding.")
             if line.strip():
                 text, fields = _parse(line, text_key) if is_json else (line, "{}")
                 yield Record(name, number, text, fields)

@@ -6,6 +6,10 @@ import sys
 
 import pytest
 
+from spacy_semicrf.mining import cluster
+from spacy_semicrf.mining.folder import Folder
+from spacy_semicrf.mining.worker import Job
+
 from ..helpers import ROOT
 from . import isolated_cluster
 from .helpers import LINES, assert_same_tasks, read_tasks, refusal, succeed, with_trap, write_lines
@@ -53,3 +57,12 @@ def test_a_wrong_address_is_refused_before_any_work(saved_ner, tmp_path):
         assert "nothing answers" in refusal(*command, "--ray", f"127.0.0.1:{deaf.getsockname()[1]}")
     assert "HOST:PORT" in refusal(*command, "--ray", "127.0.0.1")
     assert not (tmp_path / "o").exists()
+
+
+def test_a_shard_that_keeps_killing_workers_is_given_up(tmp_path):
+    folder = Folder(tmp_path, "jsonl")
+    with folder.claimed({}, is_scratch=False):
+        # Each actor stands for a restarted worker, which fails here for want of a model.
+        job = Job(str(tmp_path / "none"), None, None, folder)
+        errors = [cluster._Actor(job)({"item": 0})["error"] for _ in range(6)]
+    assert ["killed 5 workers" in error for error in errors] == [False] * 5 + [True]
