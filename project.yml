@@ -12,8 +12,8 @@ vars:
   lang: "en"
   # A corpus's files are read from <data_dir>/<corpus>/, and downloaded to there if absent.
   data_dir: "work/data"
-  # Unlabelled text to mine: a file or a folder. Empty for the sample's.
-  raw: ""
+  # Unlabelled text to mine: a file or a folder. A gain needs millions of words.
+  raw: "project/sample/raw/${vars.lang}.txt"
   preset: "fast"
   # More options for `spacy train`, with a leading space: " --training.max_steps 500"
   overrides: ""
@@ -51,8 +51,8 @@ commands:
   - name: mine
     help: "Segment raw text with the baseline, and learn vectors for its segments and tokens"
     script:
-      - "python -m project.scripts.mine work/${vars.task}/${vars.corpus}/baseline/model-best work/${vars.task}/${vars.corpus}/segments --raw '${vars.raw}' --lang ${vars.lang}"
-    deps: ["work/${vars.task}/${vars.corpus}/baseline/model-best"]
+      - "python -m spacy semicrf mine work/${vars.task}/${vars.corpus}/baseline/model-best '${vars.raw}' --output work/${vars.task}/${vars.corpus}/segments"
+    deps: ["${vars.raw}", "work/${vars.task}/${vars.corpus}/baseline/model-best"]
     outputs: ["work/${vars.task}/${vars.corpus}/segments", "work/${vars.task}/${vars.corpus}/segments.vectors"]
 
   - name: retrain

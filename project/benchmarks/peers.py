@@ -47,6 +47,8 @@ def _chunks_as_entities(corpus: Path, output: Path) -> Path:
 
 
 def _pkuseg(corpus: Path, folder: Path) -> Trained:
+    import spacy_pkuseg
+
     folder.mkdir(parents=True, exist_ok=True)
     for split in ("train", "dev"):
         docs = DocBin().from_disk(corpus / f"{split}.spacy").get_docs(spacy.blank("xx").vocab)
@@ -58,7 +60,9 @@ def _pkuseg(corpus: Path, folder: Path) -> Trained:
 
     def load() -> Language:
         nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "pkuseg"}}})
-        nlp.tokenizer.initialize(pkuseg_model=str(folder / "model"))  # type: ignore[attr-defined]
+        # Without its bundled dictionary, which is other data, and makes it slower and less right.
+        segmenter = spacy_pkuseg.pkuseg(str(folder / "model"), user_dict=None)
+        nlp.tokenizer.pkuseg_seg = segmenter  # type: ignore[attr-defined]
         return nlp
 
     return Trained(load, train_pkuseg(folder))

@@ -15,7 +15,7 @@ from .report import report
 from .table import table_app
 
 semicrf_app = typer.Typer(
-    name="semicrf", help="Prepare data and configs for semi-Markov CRFs.", no_args_is_help=True
+    name="semicrf", help="Prepare, check and study semi-Markov CRFs.", no_args_is_help=True
 )
 semicrf_app.command("init")(init)
 semicrf_app.command("convert")(convert)

@@ -21,7 +21,10 @@ class SegmentTable:
 
     def to_bytes(self) -> bytes:
         segments = np.frombuffer(srsly.json_dumps(self.segments).encode(), dtype=np.uint8)
-        arrays = {"segments": segments, "vectors": np.ascontiguousarray(self.vectors, np.float32)}
+        arrays: dict[str, np.ndarray] = {
+            "segments": segments,
+            "vectors": np.ascontiguousarray(self.vectors, np.float32),
+        }
         return safetensors.numpy.save(arrays, {"format_version": str(FORMAT_VERSION)})
 
     @classmethod

@@ -1,7 +1,6 @@
 """The distribution over segmentations that a set of scores defines."""
 
 from collections.abc import Sequence
-from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,16 +57,12 @@ class Lattice:
         _check_shape("transition", transition, (n_labels, n_labels))
         _check_shape("allowed", allowed, (n_tokens, 4, n_labels))
         self.segment, self.long, self.transition, self.allowed = segment, long, transition, allowed
+        self._arrays: Inputs | None = None
 
     def restrict(self, allowed: np.ndarray) -> "Lattice":
         """The lattice of those segmentations that this mask allows too."""
         _check_shape("allowed", allowed, (len(self.segment), 4, self.segment.shape[2]))
         return self._with(allowed=allowed if self.allowed is None else allowed & self.allowed)
-
-    def scaled(self, factor: float) -> "Lattice":
-        """Every score times a positive factor, which is one over a temperature."""
-        scores = {name: getattr(self, name) for name in Marginals._fields}
-        return self._with(**{name: x * factor for name, x in scores.items() if x is not None})
 
     def extended(self, reach: int) -> "Lattice":
         """The same distribution, with `segment` written out to at least this length."""
@@ -108,28 +103,28 @@ class Lattice:
         """Posteriors: `segment[t, l, y]` is the probability of that very segment."""
         return self._as_tensors(self.posterior().marginals)
 
-    def posterior(self) -> Posterior:
-        """The probabilities of segments of any length."""
-        return Posterior(self._inputs())
+    def posterior(self, temperature: float = 1.0) -> Posterior:
+        """The probabilities of segments of any length. Scores are divided by `temperature`."""
+        return Posterior(self._inputs().tempered(temperature))
 
-    def entropy(self) -> np.ndarray:
+    def entropy(self, temperature: float = 1.0) -> np.ndarray:
         """[sequences], in nats."""
-        inputs = self._inputs()
+        inputs = self._inputs().tempered(temperature)
         return np.array([entropy(inputs.sequence(i)) for i in range(len(self.lengths))])
 
     def argmax(self) -> Segmentation:
         """The best segmentation of every sequence."""
         return best_path(self._inputs())
 
-    def top_k(self, k: int) -> list[list[tuple[float, Segmentation]]]:
+    def top_k(self, k: int, temperature: float = 1.0) -> list[list[tuple[float, Segmentation]]]:
         """For each sequence, its k best segmentations or as many as it has, best first, each
         after its log-probability."""
-        inputs = self._inputs()
+        inputs = self._inputs().tempered(temperature)
         return [best_paths(inputs.sequence(i), k) for i in range(len(self.lengths))]
 
     def _with(self, **changes: Any) -> Any:
-        changed = copy(self)
-        vars(changed).update(changes)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), _arrays=None, **changes)
         return changed
 
     def _agreeing(self, allowed: np.ndarray, excluded: np.ndarray | None) -> Tensor:
@@ -140,6 +135,12 @@ class Lattice:
         return _LogPartitions.apply(self, masks, self.segment, self.long, self.transition)
 
     def _inputs(self) -> Inputs:
+        """Made once for scores from `torch.inference_mode`, which nothing will update."""
+        if self._arrays is None or not self.segment.is_inference():
+            self._arrays = self._to_arrays()
+        return self._arrays
+
+    def _to_arrays(self) -> Inputs:
         dtype = np.float64 if self.segment.dtype == torch.float64 else np.float32
         return Inputs(
             _to_array(self.segment, dtype, 3),

@@ -20,6 +20,10 @@ class Inputs(NamedTuple):
     allowed: np.ndarray
     offsets: np.ndarray
 
+    def tempered(self, temperature: float) -> "Inputs":
+        segment, long, transition = (scores / temperature for scores in self[:3])
+        return Inputs(segment, long, transition, self.allowed, self.offsets)
+
     def sequence(self, index: int) -> "Inputs":
         first, stop = self.offsets[index : index + 2]
         segment, long, allowed = (x[first:stop] for x in (self.segment, self.long, self.allowed))

@@ -20,8 +20,11 @@ class Segmentation(NamedTuple):
 
     def segments(self) -> np.ndarray:
         """[segments, 3]: half-open offsets into the N tokens, and the label."""
-        bounds = np.append(np.flatnonzero(self.starts), len(self.starts))
-        return np.stack([bounds[:-1], bounds[1:], self.labels[bounds[:-1]]], axis=1)
+        (starts,) = self.starts.nonzero()
+        segments = np.empty((len(starts), 3), dtype=np.int64)
+        segments[:, 0], segments[:, 2] = starts, self.labels[starts]
+        segments[:-1, 1], segments[-1:, 1] = starts[1:], len(self.starts)
+        return segments
 
     def mask(self, n_labels: int) -> np.ndarray:
         """[N, 4, Y]: the roles and labels that agree with what is known here."""

@@ -27,7 +27,10 @@ class Characters(Tokens):
         values[:, 2] = values[:, 3] = folded
         values[:, 4] = self.described[:, IS_CLOSING]
         values[:, 5], values[:, 6] = folded == ord("a"), folded == ord("0")
-        if self and np.count_nonzero(starts := self.read([SENT_START]) == 1):
+        # The first token of every Doc is marked as starting a sentence.
+        if self and np.count_nonzero(starts := self.read([SENT_START]) == 1) > sum(
+            map(bool, texts)
+        ):
             firsts = np.repeat(np.cumsum(sizes) - sizes, list(map(len, self)))
             values[(self.read([IDX]).astype(np.int64) + firsts)[starts], 1] = 1
         self._arrange(sizes, values)
@@ -59,6 +62,9 @@ class Characters(Tokens):
     def character_offsets(self) -> np.ndarray:
         starts = self.positions - self.doc_offsets[:-1].repeat(self.lengths)
         return np.stack([starts, starts + 1], axis=1)
+
+    def _line_starts(self) -> None:
+        """Whitespace could give the words away."""
 
     def _speller(self) -> Callable[[int], str]:
         return chr

@@ -24,6 +24,7 @@ def build_encoder(
     embed: Callable[..., nn.Module],
     context: Callable[..., nn.Module] | None,
     document: Callable[..., nn.Module] | None,
+    line_breaks: bool = False,
 ) -> Model[list[Doc], list[Floats2d]]:
     """Token vectors, then sentence context, then document context."""
     layers = [layer for layer in (context, document) if layer is not None]
@@ -33,7 +34,7 @@ def build_encoder(
         init=_initialize,
         dims={"nO": None},
         attrs={"dropout_rate": 0.0},
-        shims=[ModuleShim(partial(Encoder, embed=embed, context=layers))],
+        shims=[ModuleShim(partial(Encoder, embed=embed, context=layers, line_breaks=line_breaks))],
     )
 
 

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..lattice import Lattice
 from ..nn.gazetteer import Gazetteer
@@ -48,7 +48,7 @@ class Scores:
 
 @registry.architectures("semicrf.SemiCRF.v1")
 def build_semicrf(
-    tok2vec: Model[list[Doc], list[Floats2d]], head: Callable[..., nn.Module]
+    tok2vec: Model[list[Doc], list[Floats2d]], head: Callable[..., Any]
 ) -> Model[list[Doc], Scores]:
     """Its backprop callback takes a torch loss computed from the lattice, or None for no loss."""
     return Model(

@@ -49,17 +49,17 @@ class Tokens(list[Doc]):
         self.doc_offsets = np.array([0, *sizes]).cumsum()
         # Where each of the N tokens is, among all the Docs' tokens.
         self.positions = (values[:, 0] == 0).nonzero()[0]
-        self.size = len(self.positions)
+        self.size, self._keys = len(self.positions), values[:, 2]
         self.has_whitespace = self.size < len(values)
         self.offsets = self.doc_offsets
         # 1 where a Doc says that a sentence starts, -1 where it says that none does, else 0.
         self.given_starts = values[:, 1].view(np.int64)
         if self.has_whitespace:
             self.offsets = self.positions.searchsorted(self.doc_offsets)
-            # A sentence that starts on whitespace starts at the next token.
-            starts = self.since_previous(self.given_starts == 1)
-            self.given_starts = np.where(starts, 1, self.given_starts[self.positions])
-            values = values[self.positions]
+            given, values = self.given_starts, values.take(self.positions, axis=0)
+            self.given_starts = values[:, 1].view(np.int64)
+            if np.count_nonzero(given):  # One that starts on whitespace starts at the next token.
+                self.given_starts[self.since_previous(given == 1)] = 1
         self._lexical = values.T[2:]
         self.lengths = self.offsets[1:] - self.offsets[:-1]
         self.doc_starts = np.zeros(self.size + 1, dtype=bool)
@@ -98,7 +98,8 @@ class Tokens(list[Doc]):
         bounds = spans[:, 0].searchsorted(self.offsets)
         placed = spans.copy()
         if self.has_whitespace:
-            placed[:, :2] = self.positions[spans[:, :2] - (0, 1)] + (0, 1)
+            placed[:, 0] = self.positions[spans[:, 0]]
+            placed[:, 1] = self.positions[spans[:, 1] - 1] + 1
         if len(bounds) > 2:
             placed[:, :2] -= self.doc_offsets[:-1].repeat(bounds[1:] - bounds[:-1])[:, None]
         return placed, list(starmap(slice, pairwise(bounds.tolist())))
@@ -109,7 +110,8 @@ class Tokens(list[Doc]):
 
     def since_previous(self, flags: np.ndarray) -> np.ndarray:
         """Whether each of the N tokens, or the whitespace just before it, has the flag."""
-        return np.diff(flags.cumsum()[self.positions], prepend=0) > 0
+        counts = flags.cumsum()[self.positions]
+        return counts > np.concatenate([[0], counts[:-1]])
 
     @cached_property
     def sentence_starts(self) -> np.ndarray:
@@ -153,7 +155,15 @@ class Tokens(list[Doc]):
             spell=self._speller(),
             vectors=partial(look_up_vectors, self.vocab),
             tags=self._lexical[-1],
+            line_starts=self._line_starts() if self.has_whitespace else None,
         )
+
+    def _line_starts(self) -> np.ndarray | None:
+        keys, spell = self._keys, self._speller()
+        breaks = [
+            key for key in np.unique(np.delete(keys, self.positions)).tolist() if "\n" in spell(key)
+        ]
+        return self.since_previous(np.isin(keys, np.array(breaks, np.uint64))) & ~self.doc_starts
 
     def _speller(self) -> Callable[[int], str]:
         stores = list({id(doc.vocab): doc.vocab.strings for doc in self}.values())

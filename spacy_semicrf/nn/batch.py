@@ -27,6 +27,7 @@ class TokenBatch:
     spell: Callable[[int], str]  # from a word's key to its text
     vectors: Callable[[Sequence[str]], Tensor] | None = None  # zeros for words that have none
     tags: np.ndarray | None = None  # uint64 keys of parts of speech, 0 for none
+    line_starts: np.ndarray | None = None  # True after a line break
     # In training, the length of the gold span that starts at each token, or 0.
     gold_lengths: np.ndarray | None = None
 

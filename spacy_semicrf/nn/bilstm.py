@@ -10,6 +10,7 @@ from .batch import TokenBatch
 from .dropout import Dropout
 from .lstm_kernel import run_lstm
 from .packing import MARGIN, WINDOW, pack
+from .shortcuts import runs_in_kernels
 
 _SHUT = -1e4
 _FEW_TOKENS = WINDOW + 2 * MARGIN  # No more than this, since the kernel cuts no windows.
@@ -44,7 +45,7 @@ class BiLSTM(nn.Module):
         if self.training:
             self._shut_gates_at_gaps()  # Weight decay would wear them open.
             vectors = self._drop_inputs(vectors, starts)
-        elif len(starts) <= _FEW_TOKENS and vectors.is_cpu and not torch.is_grad_enabled():
+        elif len(starts) <= _FEW_TOKENS and runs_in_kernels(vectors):
             return self._read_few(vectors.numpy(), starts)
         packing = pack(starts, WINDOW * window_scale, MARGIN * window_scale)
         sources, cells = (torch.as_tensor(x.ravel(), device=vectors.device) for x in packing)

@@ -23,10 +23,12 @@ class Encoder(nn.Module):
         *,
         embed: Callable[[int], nn.Module],
         context: Sequence[Callable[[int], nn.Module]],
+        line_breaks: bool = False,
     ) -> None:
         super().__init__()
         self.embed, self.context = embed(vector_width), nn.ModuleList()
         self.width: int = self.embed.width  # type: ignore[assignment]
+        self.line_start = nn.Parameter(torch.randn(self.width)) if line_breaks else None
         for build in context:
             self.context.append(build(self.width))
             self.width = self.context[-1].width  # type: ignore[assignment]
@@ -38,6 +40,8 @@ class Encoder(nn.Module):
 
     def _encode(self, batch: TokenBatch) -> Tensor:
         states = self.embed(batch)
+        if self.line_start is not None and batch.line_starts is not None:
+            states = states + states.new_tensor(batch.line_starts)[:, None] * self.line_start
         for layer in self.context:
             states = layer(states, batch)
         return states

@@ -36,8 +36,8 @@ class SegmentEmbedding(nn.Module):
         """Add to the segments' vectors, [N, reach, width]."""
         rows = self._index.find(batch.segment_keys(hidden.shape[1])).ravel()
         found = (rows != ABSENT).nonzero()[0]
-        places, rows = (torch.as_tensor(x, device=hidden.device) for x in (found, rows[found]))
-        vectors = self.dropout(nn.functional.embedding(rows, self.vectors, sparse=True))
+        places, index = (torch.as_tensor(x, device=hidden.device) for x in (found, rows[found]))
+        vectors = self.dropout(nn.functional.embedding(index, self.vectors, sparse=True))
         flat = (hidden + self.unknown).reshape(-1, hidden.shape[2])
         return flat.index_add_(0, places, self.project(vectors) - self.unknown).view(hidden.shape)
 

@@ -291,7 +291,7 @@ class SemiCRFPipe(SemiCRFPredictor):
         for batch in in_batches(examples):
             tokens, known = self._with_gold(batch)
             allowed = known.mask()
-            for start, lattice in self._decoder(tokens, is_repeat=True, temperature=1).pieces():
+            for start, lattice in self._decoder(tokens, is_repeat=True).pieces():
                 piece = slice(start, start + len(lattice.segment))
                 yield lattice, Segmentation(*(x[piece] for x in known.gold)), allowed[piece]
                 if (n_tokens := n_tokens + len(lattice.segment)) > _TOKENS_TO_CALIBRATE_ON:

@@ -29,8 +29,8 @@ def fit_temperature(cases: Iterable[tuple[Lattice, Segmentation, np.ndarray]]) -
     targets = np.where(outcomes, (n_right + 1) / (n_right + 2), 1 / (len(outcomes) - n_right + 2))
 
     def log_loss(log_temperature: float) -> float:
-        factor = float(np.exp(-log_temperature))
-        parts = [lattice.scaled(factor).posterior().probabilities(x) for lattice, x in judged]
+        temperature = float(np.exp(log_temperature))
+        parts = [lattice.posterior(temperature).probabilities(x) for lattice, x in judged]
         found = np.concatenate(parts).clip(1e-6, 1 - 1e-6)
         return -float(targets @ np.log(found) + (1 - targets) @ np.log1p(-found))
 

@@ -18,7 +18,7 @@ class CharacterTokenizer(DummyTokenizer):
 
     def __call__(self, text: str) -> Doc:
         if " " not in text:
-            return Doc(self.vocab, words=list(text), spaces=[False] * len(text))
+            return Doc(self.vocab, list(text), [False] * len(text))
         words: list[str] = []
         spaces: list[bool] = []
         for character in text:

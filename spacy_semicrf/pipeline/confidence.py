@@ -5,7 +5,7 @@ kept that way. A span group has its own in `attrs`.
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable
 from operator import attrgetter
 
 import numpy as np
@@ -28,10 +28,13 @@ def entity_source(span: Span) -> str | None:
 
 
 def set_group(
-    doc: Doc, key: str, spans: Sequence[Span], scores: np.ndarray, component: str
+    doc: Doc, key: str, spans: Iterable[Span], scores: np.ndarray, component: str
 ) -> None:
     attrs = {"scores": scores.astype(np.float32), _SOURCE: component}
-    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+    group = SpanGroup(doc, name=key, attrs=attrs)
+    for span in spans:  # A list of a long Doc's Span objects would take more memory than the Doc.
+        group.append(span)
+    doc.spans[key] = group
 
 
 def _score_of(span: Span) -> float | None:

@@ -45,29 +45,52 @@ class Decoder:
             spans, probabilities = self.candidates(threshold)
             kept = without_overlaps(spans, probabilities)  # So a lower one only ever adds spans.
             return Found(spans[kept], probabilities[kept])
-        return _joined([(start, _best(lattice)) for start, lattice in self.pieces()])
+        return _joined([(start, self._best(lattice)) for start, lattice in self.pieces()])
+
+    def best_spans(self) -> np.ndarray:
+        """The best path's, at no cost for their probabilities."""
+        paths = ((start, spans_of(lattice.argmax())) for start, lattice in self.pieces())
+        return _joined([(start, Found(spans, np.empty(0))) for start, spans in paths]).spans
 
     def candidates(self, least: float) -> Found:
-        return _joined([(start, _candidates(lattice, least)) for start, lattice in self.pieces()])
+        return _joined(
+            [(start, self._candidates(lattice, least)) for start, lattice in self.pieces()]
+        )
 
     def entropy(self) -> float:
-        return sum((float(lattice.entropy().sum()) for _, lattice in self.pieces()), 0.0)
+        return sum(
+            (float(lattice.entropy(self._temperature).sum()) for _, lattice in self.pieces()), 0.0
+        )
 
     def top_k(self, k: int) -> list[tuple[float, Found]]:
         """For one Doc: the best paths, each after its log-probability."""
         best: list[tuple[float, list[tuple[int, Found]]]] = [(0.0, [])]
         for start, lattice in self.pieces():
-            posterior, endings = lattice.posterior(), []
-            for score, path in lattice.top_k(k)[0]:
+            posterior, endings = lattice.posterior(self._temperature), []
+            for score, path in lattice.top_k(k, self._temperature)[0]:
                 spans = spans_of(path)
                 endings.append((score, (start, Found(spans, posterior.probabilities(spans)))))
             joined = ((a + b, [*parts, part]) for (a, parts), (b, part) in product(best, endings))
             best = heapq.nlargest(k, joined, key=lambda path: path[0])
         return [(score, _joined(parts)) for score, parts in best]
 
+    def _best(self, lattice: Lattice) -> Found:
+        spans = spans_of(lattice.argmax())
+        return Found(
+            spans,
+            lattice.posterior(self._temperature).probabilities(spans)
+            if len(spans)
+            else np.empty(0),
+        )
+
+    def _candidates(self, lattice: Lattice, least: float) -> Found:
+        posterior = lattice.posterior(self._temperature)
+        spans = posterior.candidates(least)
+        spans = spans[spans[:, 2] != OUTSIDE]
+        return Found(spans, posterior.probabilities(spans))
+
     def _lattice(self, start: int, stop: int) -> Lattice:
-        lattice = self._constraints.apply(self._scores.between(start, stop), start, stop)
-        return lattice if self._temperature == 1 else lattice.scaled(1 / self._temperature)
+        return self._constraints.apply(self._scores.between(start, stop), start, stop)
 
     def _next_cut(self, start: int, size: int) -> int:
         quarter = _PROBE_LENGTH // 4
@@ -86,18 +109,6 @@ class Decoder:
 def spans_of(path: Segmentation) -> np.ndarray:
     segments = path.segments()
     return segments[segments[:, 2] != OUTSIDE]
-
-
-def _best(lattice: Lattice) -> Found:
-    spans = spans_of(lattice.argmax())
-    return Found(spans, lattice.posterior().probabilities(spans) if len(spans) else np.empty(0))
-
-
-def _candidates(lattice: Lattice, least: float) -> Found:
-    posterior = lattice.posterior()
-    spans = posterior.candidates(least)
-    spans = spans[spans[:, 2] != OUTSIDE]
-    return Found(spans, posterior.probabilities(spans))
 
 
 def _joined(parts: list[tuple[int, Found]]) -> Found:

@@ -1,6 +1,7 @@
 """A user's words, found in texts."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 import numpy as np
 
@@ -17,7 +18,6 @@ class Dictionary:
     """`entries` has one a line. They match whatever the width of their characters."""
 
     def __init__(self, entries: str) -> None:
-        self.entries = entries
         starts = range(0, len(entries), _CHARACTERS_AT_ONCE)
         parts = [describe(entries[i : i + _CHARACTERS_AT_ONCE])[:, NARROW].copy() for i in starts]
         codes = np.concatenate([*parts, np.array([ord("\n")], dtype=np.uint32)])
@@ -46,3 +46,9 @@ def with_entries(entries: str, more: Iterable[str]) -> str:
                 "characters. Give one word an entry."
             )
     return "\n".join(dict.fromkeys(filter(None, [*entries.split("\n"), *words])))
+
+
+def without_entries(entries: str, others: str) -> str:
+    if not others:
+        return entries
+    return "\n".join(filterfalse(set(others.split("\n")).__contains__, entries.split("\n")))

@@ -84,7 +84,7 @@ def make_chunker(
         "spans_key": WORDS_KEY,
         "retokenize": True,
         "sentences": False,
-        "preference": 2.0,
+        "preference": 1.5,
         "scorer": {"@scorers": "semicrf.word_scorer.v1"},
     },
     default_score_weights=_score_weights("words", "iv_r", "oov_rate") | {"words_oov_r": 0.0},

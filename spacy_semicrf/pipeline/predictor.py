@@ -109,12 +109,12 @@ class SemiCRFPredictor(TrainablePipe):
         chosen = set(self.cfg[key])
         return np.array([outside, *(label in chosen for label in self.cfg["labels"])])
 
-    def _decoder(self, tokens: Tokens, *, is_repeat: bool, temperature: float) -> Decoder:
+    def _decoder(self, tokens: Tokens, *, is_repeat: bool) -> Decoder:
         constraints = self._constraints(tokens, is_repeat=is_repeat)
-        return Decoder(self.model.predict(tokens), constraints, temperature)
+        return Decoder(self.model.predict(tokens), constraints, self.cfg["temperature"])
 
     def _best(self, tokens: Tokens) -> list[Found]:
-        decoder = self._decoder(tokens, is_repeat=False, temperature=self.cfg["temperature"])
+        decoder = self._decoder(tokens, is_repeat=False)
         spans, probabilities = decoder.best(self._threshold)
         spans, by_doc = tokens.place(spans)
         return [Found(spans[rows], probabilities[rows]) for rows in by_doc]
@@ -124,7 +124,7 @@ class SemiCRFPredictor(TrainablePipe):
             raise TypeError(f"{self.name} needs a Doc, not {type(doc).__name__}. Pass nlp(text).")
         self._require_weights()
         tokens = self._tokens([doc])
-        return tokens, self._decoder(tokens, is_repeat=True, temperature=self.cfg["temperature"])
+        return tokens, self._decoder(tokens, is_repeat=True)
 
     def _as_candidates(self, tokens: Tokens, paths: Iterable[Found]) -> Iterator[list[Candidate]]:
         text, labels, offsets = tokens[0].text, ("", *self.labels), tokens.character_offsets()

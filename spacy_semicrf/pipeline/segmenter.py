@@ -19,7 +19,7 @@ from .base import SemiCRFPipe
 from .confidence import set_group
 from .constraints import Constraints
 from .decoder import Found
-from .dictionary import Dictionary, with_entries
+from .dictionary import Dictionary, with_entries, without_entries
 from .gold import refuse_other_text
 from .lookups import Updates
 from .overlaps import without_overlaps
@@ -52,7 +52,7 @@ class SemiCRFSegmenter(SemiCRFPipe):
         self.sentences, self.preference = sentences, preference
         # Each a string with a word a line, which takes a fraction of a list's memory.
         self.cfg.update(training_words="", forced_words="", preferred_words="")
-        self._dictionaries: dict[str, Dictionary] = {}
+        self._dictionaries: dict[str, tuple[str, Dictionary]] = {}
         super().add_label(WORD)
 
     @SemiCRFPipe.threshold.setter  # type: ignore[attr-defined,untyped-decorator]
@@ -113,6 +113,7 @@ class SemiCRFSegmenter(SemiCRFPipe):
             text, offsets = example.reference.text, word_offsets(example.reference, self.spans_key)
             words.update([text[start:end] for start, end in offsets.tolist()])
         self.cfg["training_words"] = "\n".join(sorted(words))
+        self._dictionaries.clear()
         super()._read_corpus(examples)
 
     def _tokens(self, docs: Sequence[Doc]) -> Characters:
@@ -145,7 +146,8 @@ class SemiCRFSegmenter(SemiCRFPipe):
         """Each rule outranks those before it. Training has none, so whitespace shows it nothing."""
         graphemes = inside_graphemes(tokens)
         joins, breaks = inside_whole_strings(tokens), after_whitespace(tokens)
-        breaks[tokens.positions[tokens.given_starts == 1]] = True
+        if np.count_nonzero(tokens.given_starts):
+            breaks[tokens.positions[tokens.given_starts == 1]] = True
         if self.sentences:
             starts = tokens.positions[tokens.sentence_starts]
             breaks[starts] |= ~joins[starts]
@@ -156,7 +158,6 @@ class SemiCRFSegmenter(SemiCRFPipe):
             for start, end in found[without_overlaps(found, found[:, 1] - found[:, 0])].tolist():
                 joins[start:end], breaks[start:end] = True, False
                 breaks[start] = breaks[end] = True
-        breaks &= ~graphemes | after_whitespace(tokens)
         constraints = self._possible()
         constraints.breaks = breaks[tokens.positions]
         constraints.joins = (joins | graphemes)[tokens.positions] & ~constraints.breaks
@@ -181,9 +182,11 @@ class SemiCRFSegmenter(SemiCRFPipe):
 
     def _dictionary(self, key: str) -> Dictionary | None:
         entries, built = self.cfg[key], self._dictionaries.get(key)
-        if entries and (built is None or built.entries is not entries):
-            built = self._dictionaries[key] = Dictionary(entries)
-        return built if entries else None
+        if entries and (built is None or built[0] is not entries):
+            # Of the words that it was trained on, the model knows better than any list.
+            known = self.cfg["training_words"] if key == "preferred_words" else ""
+            built = self._dictionaries[key] = entries, Dictionary(without_entries(entries, known))
+        return built[1] if entries and built else None
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]), doc)
@@ -203,8 +206,11 @@ class SemiCRFSegmenter(SemiCRFPipe):
         """Straight from texts to Docs of words, with no span group."""
         for batch in in_batches(texts):
             characters = Characters(batch, self.vocab)
-            for i, found in enumerate(self._best(characters)):
-                doc, _ = doc_of_words(vocab, batch[i], found.spans)
+            spans, by_text = characters.place(
+                self._decoder(characters, is_repeat=False).best_spans()
+            )
+            for i, rows in enumerate(by_text):
+                doc, _ = doc_of_words(vocab, batch[i], spans[rows])
                 self._mark_sentences(doc, characters, i)
                 yield doc
 
@@ -219,7 +225,7 @@ class SemiCRFSegmenter(SemiCRFPipe):
                 old, (doc, indices) = doc, doc_of_words(doc.vocab, characters.texts[i], spans)
                 carry_over(old, doc, skipped_key=self.spans_key)
                 label = doc.vocab.strings.add(WORD)
-                words = [Span(doc, index, index + 1, label) for index in indices]
+                words = (Span(doc, index, index + 1, label) for index in indices)
                 set_group(doc, self.spans_key, words, probabilities, self.name)
             self._mark_sentences(doc, characters, i)
             yield doc

@@ -1,5 +1,7 @@
 """Makes Docs whose tokens are words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, IDX, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span, SpanGroup
@@ -9,16 +11,16 @@ _CARRIED = [SENT_START, ENT_IOB]
 _NOT_CARRIED = [TAG, POS, MORPH, LEMMA, DEP]
 
 
-def doc_of_words(vocab: Vocab, text: str, spans: np.ndarray) -> tuple[Doc, list[int]]:
+def doc_of_words(vocab: Vocab, text: str, spans: np.ndarray) -> tuple[Doc, Sequence[int]]:
     """The Doc, and which of its tokens are the spans. Whitespace is kept as spaCy keeps it."""
-    bounds = spans[:, :2].tolist()
-    words = [text[start:end] for start, end in bounds]
+    starts, ends = spans[:, 0].tolist(), spans[:, 1].tolist()
+    words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     if sum(map(len, words)) == len(text):
-        return Doc(vocab, words=words, spaces=[False] * len(words)), list(range(len(words)))
+        return Doc(vocab, words=words, spaces=[False] * len(words)), range(len(words))
     tokens: list[str] = []
     spaces: list[bool] = []
     indices, done = [], 0
-    for word, (start, end) in zip([*words, ""], [*bounds, (len(text), len(text))], strict=True):
+    for word, start, end in zip([*words, ""], [*starts, len(text)], [*ends, 0], strict=True):
         if start > done:
             tokens.append(text[done:start])
             spaces.append(False)

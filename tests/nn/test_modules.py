@@ -52,12 +52,14 @@ def test_document_context_uses_the_other_occurrences_in_the_passage():
 
 
 @pytest.mark.parametrize(("n_tokens", "reach"), [(1, 3), (6, 1), (6, 4), (300, 3)])
-def test_hybrid_head_with_sconcat(n_tokens, reach):
+@pytest.mark.parametrize("with_gradients", [False, True])
+def test_hybrid_head_with_sconcat(n_tokens, reach, with_gradients):
     head = HybridHead(5, 3, segments=partial(SConcat, reach=reach, width=4))
     for parameter in head.parameters():
         torch.nn.init.normal_(parameter)
     states = torch.randn(n_tokens, 5)
-    segment, words = head(states, batch_of(range(n_tokens), [0])).segment, head.word_scores(states)
+    with torch.set_grad_enabled(with_gradients):
+        segment, words = head(states, batch_of(range(n_tokens))).segment, head.word_scores(states)
     matrix = torch.cat(head.segments.project.weight.chunk(reach), dim=1)
     for start in range(n_tokens):
         for length in range(1, min(reach, n_tokens - start) + 1):
@@ -88,3 +90,6 @@ def test_keys_never_trained_on_embed_to_zero():
     layer, keys = HashedEmbedding(rows=8, width=4), np.arange(1, 7, dtype=np.uint64)
     layer(keys[:3])
     assert layer.eval()(keys).any(1).tolist() == [True] * 3 + [False] * 3
+    expected = layer(keys)
+    with torch.no_grad():
+        close(layer(keys), expected)

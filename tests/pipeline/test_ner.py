@@ -177,3 +177,11 @@ def test_different_texts_in_one_example_are_refused(ner):
     mismatched = Example(ner.make_doc("Something else"), example(ner, MARKED[0]).reference)
     with pytest.raises(ValueError, match="Make both from the same text"):
         ner.update([mismatched])
+
+
+def test_line_breaks_are_evidence_if_asked_for():
+    marked = ["Send to\n[Rose Hill|LOC]\nPark", "Send to [Rose Hill Park|LOC]"]
+    nlp, data = new_ner({"model": {"tok2vec": {"line_breaks": True}}}, marked)
+    fit(nlp, data)
+    assert_learned(nlp, marked)
+    assert_learned(nlp, [marked[0].replace("\n", " \r\n "), marked[1].replace(" ", "   ")])

@@ -1,9 +1,11 @@
 import os
+import re
 import shutil
 
 import pytest
 import srsly
 
+from project.benchmarks.reproduce import reproduce
 from project.scripts import fetch
 
 from ..helpers import ROOT, python
@@ -16,33 +18,50 @@ def checkout(tmp_path):
     return tmp_path
 
 
-def run_project(checkout, name, overrides):
-    arguments = ("project", "run", name, checkout, "--vars.overrides", f" {overrides}")
-    return python("-m", "spacy", *arguments)
+def run_project(checkout, name, steps, **variables):
+    variables["overrides"] = f" --training.max_steps {steps} --training.eval_frequency {steps}"
+    options = [item for key, value in variables.items() for item in (f"--vars.{key}", value)]
+    return python("-m", "spacy", "project", "run", name, checkout, *options)
 
 
 def test_the_workflow_ends_in_a_wheel_that_loads(checkout):
-    output = run_project(checkout, "all", "--training.max_steps 500 --training.eval_frequency 500")
-    assert output.split("at the Sorbonne.")[-1].split()[:3] == ["PER", "Marie", "Curie"]
-    assert srsly.read_json(checkout / "work/sample/metrics.json")["ents_f"] > 0.5
+    output = run_project(checkout, "all", 150, task="segment", lang="zh")
+    work = checkout / "work/segment/sample"
+    assert "WORD    绍兴" in output.split("在北京大学任教。")[-1]
+    assert all(x["test"] > 60 for x in srsly.read_json(work / "metrics.json").values())
+    assert "against" in srsly.read_json(work / "report.json")["components"]["semicrf_segmenter"]
 
-    (wheel,) = (checkout / "work/sample/dist").glob("*.whl")
+    (wheel,) = (work / "dist").glob("*.whl")
     site = checkout / "site"
     python("-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
-    code = "import spacy; nlp = spacy.load('en_semicrf_sample'); print(nlp('It is in Paris.').ents)"
-    assert "Paris" in python("-c", code, cwd=site, env=os.environ | {"PYTHONPATH": str(site)})
+    code = "import spacy; print(list(spacy.load('zh_semicrf_segment_sample')('他在北京。')))"
+    assert "北京," in python("-c", code, cwd=site, env=os.environ | {"PYTHONPATH": str(site)})
     (metadata,) = site.glob("*.dist-info/METADATA")
     assert "Requires-Dist: spacy-semicrf" in metadata.read_text().replace("_", "-")
 
 
 def test_the_benchmark_measures_both(checkout):
-    output = run_project(
-        checkout, "benchmark", "--training.max_steps 40 --training.eval_frequency 40"
-    )
-    results = srsly.read_json(checkout / "work/sample/benchmark/results.json")
-    assert list(results) == ["ner", "semicrf_ner"]
-    assert all(result["Words/s, nlp.pipe on text"] > 0 for result in results.values())
+    output = run_project(checkout, "benchmark", 20, task="chunk")
+    results = srsly.read_json(checkout / "work/chunk/sample/benchmark/results.json")
+    assert list(results) == ["ner", "semicrf_chunker"]
+    for result in results.values():
+        assert result["Words/s, nlp.pipe on text"] > 0 and result["F1, raw text"] > 20
     assert "F1, raw text" in output
+
+
+def test_reproduce_resumes(tmp_path):
+    options = {"output": tmp_path, "overrides": "--training.max_steps 10", "rounds": 1}
+    reproduce(presets="labeler", seeds="0", **options)
+    record = tmp_path / "sample/labeler/seed0/run.json"
+    first = record.read_text()
+    reproduce(presets="labeler", seeds="0,1", **options)
+    assert record.read_text() == first
+    row = (tmp_path / "results.md").read_text().splitlines()[2]
+    assert re.fullmatch(
+        r"\| sample \| labeler \| 2 \| [\d.]+ \| [\d.]+ \|  \| 1.00x \| 1.00x \|", row
+    )
+    with pytest.raises(SystemExit, match=r"No preset 'sconcat[+]fancy'"):
+        reproduce(presets="sconcat+fancy", **options)
 
 
 @pytest.fixture
@@ -51,7 +70,7 @@ def published(tmp_path, monkeypatch):
     content = b"".join(b"word%d O\r\n\r\n" % i for i in range(10))
     (tmp_path / "all.txt").write_bytes(content)
     file = ["all.txt", fetch.hashlib.sha256(content).hexdigest()]
-    entry = {"lang": "en", "terms": "", "url": tmp_path.as_uri()}
+    entry = {"tasks": ["ner"], "lang": "en", "terms": "", "url": tmp_path.as_uri()}
     monkeypatch.setitem(fetch.CORPORA, "tiny", entry | {"files": {"train": file, "test": file}})
     return tmp_path / "all.txt"
 
@@ -60,7 +79,7 @@ def test_a_download_is_kept_and_gives_up_a_dev_set(tmp_path, published):
     fetch.fetch("tiny", tmp_path / "first", tmp_path / "data")
     published.unlink()
     fetch.fetch("tiny", tmp_path / "out", tmp_path / "data")
-    train, dev, test = ((tmp_path / "out" / f"{s}.conll").read_bytes() for s in fetch.SPLITS)
+    train, dev, test = ((tmp_path / "out" / f"{s}.txt").read_bytes() for s in fetch.SPLITS)
     assert (dev, train + dev) == (b"word9 O\r\n\r\n", test)
 
 

@@ -51,7 +51,8 @@ class LabelScores(nn.Module):
         self.bias = nn.Parameter(torch.zeros(kinds, n_labels))
 
     def forward(self, vectors: Tensor) -> Tensor:
-        return (vectors @ self.weight.flatten(1)).unflatten(-1, self.bias.shape) + self.bias
+        weight, bias = self.weight, self.bias
+        return (vectors @ weight.flatten(1)).view(*vectors.shape[:-1], *bias.shape) + bias
 
 
 def roles_by_length(reach: int) -> Tensor:

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from numpy import ndarray
 from torch import Tensor, nn
 
-from ...lattice import SINGLE, Lattice
+from ...lattice import BEGIN, END, INSIDE, SINGLE, Lattice
+from ...lattice.compiler import kernel
 from ..batch import TokenBatch
 from ..dropout import Dropout
+from ..shortcuts import runs_in_kernels
 from .base import Head, LabelScores, roles_by_length, sum_by_role
 
 
@@ -33,8 +37,38 @@ class HybridHead(Head):
         self.register_buffer("roles", roles_by_length(self.reach), persistent=False)
 
     def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
-        states = self.dropout(states)
-        words = self.word_scores(states)
-        hidden = self.with_table(self.segments(states, batch) + self.lengths, batch).relu()
-        segment = sum_by_role(words, self.roles) + self.segment_scores(hidden).squeeze(2)
+        states = self.dropout(states) if self.training else states
+        words, layer = self.word_scores(states), self.segment_scores
+        hidden = self.with_table(self.segments(states, batch), batch)
+        if runs_in_kernels(states):
+            arrays = (x.numpy() for x in (words, hidden, self.lengths, layer.weight, layer.bias))
+            segment = torch.from_numpy(_score_segments(*arrays))
+        else:
+            segment = layer((hidden + self.lengths).relu_()).squeeze(2)
+            segment = segment + sum_by_role(words, self.roles)
         return Lattice(segment, batch.lengths, long=words[:, :SINGLE], transition=self.transition)
+
+
+@kernel
+def _score_segments(
+    words: ndarray, hidden: ndarray, lengths: ndarray, weight: ndarray, bias: ndarray
+) -> ndarray:
+    n_tokens, reach, width = hidden.shape
+    n_labels = words.shape[2]
+    scores = np.zeros((n_tokens, reach, n_labels), words.dtype)
+    by_label, active = np.empty((n_labels, width), words.dtype), np.empty(width, words.dtype)
+    for y in range(n_labels):
+        for i in range(width):
+            by_label[y, i] = weight[i, 0, y]
+    for t in range(n_tokens):
+        for k in range(min(reach, n_tokens - t)):
+            for i in range(width):
+                active[i] = max(hidden[t, k, i] + lengths[k, i], np.float32(0))
+            for y in range(n_labels):
+                total = words[t, BEGIN, y] + words[t + k, END, y] if k else words[t, SINGLE, y]
+                for inner in range(t + 1, t + k):
+                    total += words[inner, INSIDE, y]
+                for i in range(width):
+                    total += active[i] * by_label[y, i]
+                scores[t, k, y] = total + bias[0, y]
+    return scores

@@ -51,9 +51,11 @@ class _Characters(WordTypeInput):
         self.tuned = HashedEmbedding(rows=self._ROWS, width=width)
         self.project = Linear(vector_width, width, bias=False) if vector_width else None
 
+    def forward(self, batch: TokenBatch) -> Tensor:
+        return super().forward(batch) if self.vector_width else self.tuned(batch.words)
+
     def embed(self, keys: list[int], batch: TokenBatch) -> Tensor:
         tuned = self.tuned(np.array(keys, dtype=np.uint64))
-        if self.project is None:
-            return tuned
+        assert self.project is not None
         fixed = static_vectors([batch.spell(key) for key in keys], batch, self.vector_width)
         return tuned + self.project(fixed.to(tuned))
