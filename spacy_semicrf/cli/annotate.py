@@ -8,7 +8,7 @@ import typer
 
 from ..corpus.records import CorpusError
 from ..mining.errors import ClusterError
-from .common import fail
+from .common import CodeOption, fail
 
 SHARD_SIZE = 500_000
 
@@ -18,12 +18,6 @@ ModelArgument = Annotated[
 INPUT_HELP = "Files or folders of text or .jsonl, a paragraph a line, perhaps .gz, .bz2 or .xz."
 ComponentOption = Annotated[
     str | None, typer.Option(help="The semi-CRF whose spans to take: the last if not given.")
-]
-CodeOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--code", "-c", help="Python file of custom functions.", exists=True, dir_okay=False
-    ),
 ]
 EncodingOption = Annotated[str, typer.Option(help="The input's text encoding.")]
 TextKeyOption = Annotated[str, typer.Option(help="The JSON key of the text.")]

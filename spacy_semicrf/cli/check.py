@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from .annotate import CodeOption
-from .common import fail
+from .common import CodeOption, fail
 
 # Lets `--paths.train` and the like through.
 WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}

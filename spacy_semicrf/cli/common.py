@@ -24,6 +24,12 @@ LangOption = Annotated[
     str,
     typer.Option("--lang", "-l", help="spaCy's code for the language.", callback=_language_code),
 ]
+CodeOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--code", "-c", help="Python file of custom functions.", exists=True, dir_okay=False
+    ),
+]
 
 
 def fail(message: str) -> NoReturn:

@@ -7,7 +7,6 @@ import typer
 from .annotate import (
     INPUT_HELP,
     SHARD_SIZE,
-    CodeOption,
     ComponentOption,
     EncodingOption,
     ModelArgument,
@@ -17,7 +16,7 @@ from .annotate import (
     TextKeyOption,
     explained_errors,
 )
-from .common import fail, write_whole
+from .common import CodeOption, fail, write_whole
 from .table import refuse_to_replace_other_file
 
 

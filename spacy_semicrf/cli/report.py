@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .annotate import CodeOption
-from .common import fail, write_whole
+from .common import CodeOption, fail, write_whole
 
 _PRECISIONS = [0.8, 0.9, 0.95, 0.99]
 

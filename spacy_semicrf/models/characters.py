@@ -1,14 +1,19 @@
 """Reads texts into flat arrays, a character at a time."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
+import regex
 from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from .folding import FOLDED, IS_CLOSING, IS_SPACE, describe
+from .folding import FOLDED, IS_CLOSING, IS_SPACE, MAY_CLUSTER, describe
 from .tokens import FINAL_MARKS, Tokens
+
+# Flags are matched apart, as \X reads back through a whole run of them at each.
+_GRAPHEME = regex.compile(r"\p{GCB=RI}{2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X")
 
 
 class Characters(Tokens):
@@ -26,7 +31,14 @@ class Characters(Tokens):
         values[:, 0] = self.described[:, IS_SPACE]
         values[:, 2] = values[:, 3] = folded
         values[:, 4] = self.described[:, IS_CLOSING]
-        values[:, 5], values[:, 6] = folded == ord("a"), folded == ord("0")
+        if any('"' in text for text in texts):  # Every second one in a text closes.
+            counts = (folded == ord('"')).cumsum()
+            before = np.concatenate([[0], counts])[np.cumsum(sizes) - sizes].repeat(sizes)
+            values[:, 4] |= (folded == ord('"')) & ((counts - before) % 2 == 0)
+        # Lower case or a digit continues a sentence only straight after a full stop, as in 3.14.
+        values[1:, 5] = (folded[:-1] == ord(".")) & ((folded == ord("a")) | (folded == ord("0")))[
+            1:
+        ]
         # The first token of every Doc is marked as starting a sentence.
         if self and np.count_nonzero(starts := self.read([SENT_START]) == 1) > sum(
             map(bool, texts)
@@ -49,15 +61,29 @@ class Characters(Tokens):
     def vocab(self) -> Vocab:
         return self._vocab
 
+    @cached_property
+    def inside_graphemes(self) -> np.ndarray:
+        """Over all characters: those that continue what a reader sees as one."""
+        inside = np.zeros(len(self.described), dtype=bool)
+        if np.count_nonzero(self.described[:, MAY_CLUSTER]):
+            graphemes = _GRAPHEME.finditer("\n".join([*self.texts, ""]))
+            inside[:] = True
+            inside[np.fromiter((match.start() for match in graphemes), np.int64)] = False
+        return inside
+
     def as_doc_tokens(self) -> Tokens:
         tokens = Tokens(self)
         if not np.array_equal(tokens.offsets, self.offsets):
             raise ValueError(
-                "A segmenter with another tok2vec than semicrf.Encoder.v1, or with retokenize = "
-                "false, needs Docs whose tokens are characters, and these have longer tokens. Use "
-                "the tokenizer semicrf.CharacterTokenizer.v1, and set gold_preproc = false."
+                "A segmenter with a listener, or with retokenize = false, needs Docs whose tokens "
+                "are characters, and these have longer tokens. Use the tokenizer "
+                "semicrf.CharacterTokenizer.v1, with gold_preproc = false, and run it once a Doc."
             )
         return tokens
+
+    def as_tok2vec_input(self) -> Tokens:
+        visible = (list("".join(text.split())) for text in self.texts)
+        return Tokens(Doc(self.vocab, words, [False] * len(words)) for words in visible)
 
     def character_offsets(self) -> np.ndarray:
         starts = self.positions - self.doc_offsets[:-1].repeat(self.lengths)

@@ -6,18 +6,18 @@ import numpy as np
 import regex
 
 # The columns of `describe`.
-NARROW, FOLDED, IS_SPACE, IS_CLOSING, MAY_CLUSTER, _IS_KNOWN = range(6)
+NARROW, FOLDED, IS_SPACE, IS_CLOSING, MAY_CLUSTER, IN_ADDRESS, _IS_KNOWN = range(7)
 
 # Narrowed, these would pass for part of an address before them.
 _KEPT_WIDE = "，；！？（）"
 _STANDS_ALONE = regex.compile(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}\s]")
 # Filled as characters are met. The pages of the others take no memory.
-_TABLE = np.zeros((0x110000, 6), dtype=np.uint32)
+_TABLE = np.zeros((0x110000, 7), dtype=np.uint32)
 
 
 def describe(text: str) -> np.ndarray:
-    """[characters, 6]. NARROW is the code point without its width. FOLDED also makes every
-    digit 0, and every Latin letter a or A."""
+    """[characters, 7]. NARROW is the code point without its width. FOLDED also makes every
+    digit 0, and every Latin letter a or A. IN_ADDRESS is NARROW, but for Chinese punctuation."""
     codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
     rows = _TABLE.take(codes, axis=0)
     if np.count_nonzero(rows[:, _IS_KNOWN]) < len(codes):
@@ -36,9 +36,10 @@ def _describe(character: str) -> tuple[int, ...]:
     elif unicodedata.name(narrow, "").startswith("LATIN"):
         folded = "A" if narrow.isupper() else "a"
     return (
-        ord(character if character in _KEPT_WIDE else narrow),
+        ord(narrow),
         ord(folded) or 1,
         character.isspace(),
         unicodedata.category(narrow) in ("Pe", "Pf"),
         not _STANDS_ALONE.match(character),
+        ord(character if character in _KEPT_WIDE else narrow),
     )

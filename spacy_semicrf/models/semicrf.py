@@ -115,10 +115,12 @@ def corpus_readers(model: Model) -> list[Any]:
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Scores, Callable]:
     tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
-    if has_own_encoder(model) or not tokens.doc_offsets[-1]:
+    if has_own_encoder(model):
         return Scores(model, tokens, None, is_train), _backprop_in_torch
-    rows = tokens.as_doc_tokens()
-    by_doc, backprop_tok2vec = model.layers[0](list(tokens), is_train)
+    rows = tokens.as_doc_tokens() if has_listener(model) else tokens.as_tok2vec_input()
+    if not rows.doc_offsets[-1]:
+        return Scores(model, tokens, None, is_train), _backprop_in_torch
+    by_doc, backprop_tok2vec = model.layers[0](list(rows), is_train)
     joined = by_doc[0] if len(by_doc) == 1 else model.ops.xp.concatenate(by_doc)
     states = xp2torch(joined, requires_grad=is_train)
 

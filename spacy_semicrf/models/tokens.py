@@ -85,7 +85,11 @@ class Tokens(list[Doc]):
         return np.concatenate([nothing, *(doc.to_array(attrs) for doc in self)])
 
     def as_doc_tokens(self) -> "Tokens":
-        """The same units as the Docs' own tokens, for which a spaCy tok2vec gives its rows."""
+        """The same units as the Docs' own tokens, for which a listener has its rows."""
+        return self
+
+    def as_tok2vec_input(self) -> "Tokens":
+        """The same units as the tokens of any Docs."""
         return self
 
     def by_doc(self, values: np.ndarray) -> list[np.ndarray]:

@@ -15,19 +15,16 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..corpus.word_lists import read_names
 from ..lattice import Lattice, Segmentation
 from ..models.semicrf import Scores, corpus_readers, has_listener, has_own_encoder
-from ..models.shim import shim_of
 from ..models.tokens import PASSAGE_LENGTH, Tokens
 from ..nn.batch import TokenBatch
 from ..nn.encoder import TOKENS_AT_ONCE
-from ..nn.gazetteer import MOST_LISTS
 from .calibration import fit_temperature
 from .constraints import Constraints
 from .cutting import cut_example
 from .gold import OUTSIDE, Annotation, align, place_spans, to_segmentation, with_gold_sentences
-from .lookups import Updates, add_names, add_table
+from .lookups import Gazetteers, Updates, add_gazetteers, add_names, add_table
 from .predictor import SemiCRFPredictor, in_batches
 from .supervision import Supervision, supervise
 
@@ -86,7 +83,7 @@ class SemiCRFPipe(SemiCRFPredictor):
         segments: str | Path | None = None,
         segment_updates: Updates = "fixed",
         wrong_segments: int | None = None,
-        gazetteers: dict[str, str | Path | list[str]] | None = None,
+        gazetteers: Gazetteers | None = None,
     ) -> None:
         """Start from new weights. Labels are `labels` if given, else those in the examples."""
         examples = list(get_examples())  # Each call would read the corpus again.
@@ -104,20 +101,8 @@ class SemiCRFPipe(SemiCRFPredictor):
             corpus = partial(self._gold_batches, examples)
             add_table(self.model, self._units, source, segment_updates, corpus)
         if gazetteers:
-            self._add_gazetteers(gazetteers, nlp)
-
-    def _add_gazetteers(
-        self, lists: dict[str, str | Path | list[str]], nlp: Language | None
-    ) -> None:
-        if nlp is None:
-            raise ValueError(f"{self.name} needs a tokenizer for its gazetteers. Pass `nlp`.")
-        if len(lists) > MOST_LISTS:
-            raise ValueError(f"{self.name} takes {MOST_LISTS} gazetteers at most. Merge some.")
-        self.cfg["gazetteers"] = sorted(lists)
-        shim_of(self.model).grow(n_lists=len(lists))
-        for name, names in lists.items():
-            texts = names if isinstance(names, list) else read_names(Path(names))
-            self.add_names(name, map(nlp.make_doc, texts))
+            add_gazetteers(self.model, self._units, gazetteers, nlp)
+            self.cfg["gazetteers"] = sorted(gazetteers)
 
     def add_names(self, gazetteer: str, names: Iterable[Doc]) -> None:
         """Add to a list that the model was trained with. No more training is needed."""
@@ -126,12 +111,7 @@ class SemiCRFPipe(SemiCRFPredictor):
                 f"{self.name} was trained with the gazetteers {self.cfg['gazetteers']}, and cannot "
                 f"weigh {gazetteer!r}. Add the names to one of those, or train with this one."
             )
-        strings = []
-        for name in names:
-            if not isinstance(name, Doc):
-                raise TypeError(f"{self.name}: names must be Docs. Pass map(nlp.make_doc, names).")
-            strings.append([token.text for token in name])
-        add_names(self.model, self._units, strings, self.cfg["gazetteers"].index(gazetteer))
+        add_names(self.model, self._units, names, self.cfg["gazetteers"].index(gazetteer))
 
     def misaligned_spans(self, example: Example) -> list[Span]:
         """Gold spans with an edge inside one of the predicted Doc's tokens."""

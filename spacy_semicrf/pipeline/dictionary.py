@@ -28,11 +28,11 @@ class Dictionary:
         np.maximum.at(self._reaches, codes[ends - lengths] % _BUCKETS, lengths)
         self._index = StringIndex(string_keys(np.delete(codes, ends).astype(np.uint64), lengths))
 
-    def matches(self, characters: Characters, inside_graphemes: np.ndarray) -> np.ndarray:
+    def matches(self, characters: Characters) -> np.ndarray:
         """Sorted rows of start and end, over all characters. None splits a grapheme."""
         codes = characters.described[:, NARROW].astype(np.uint64)
         found = self._index.matches(codes, self._reaches[codes % _BUCKETS])[:, :2]
-        return found[~inside_graphemes[found].any(1)]
+        return found[~characters.inside_graphemes[found].any(1)]
 
 
 def with_entries(entries: str, more: Iterable[str]) -> str:

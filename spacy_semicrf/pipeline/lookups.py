@@ -1,20 +1,25 @@
 """Gives a model its segment table and its lists of names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..corpus.segment_table import SegmentTable
+from ..corpus.word_lists import read_names
 from ..models.shim import shim_of
 from ..models.tokens import Tokens
 from ..nn.batch import TokenBatch
+from ..nn.gazetteer import MOST_LISTS
 from ..nn.segment_table import keys_from_corpus
 from ..nn.string_index import string_keys
 
 Updates = Literal["fixed", "tuned", "random"]
+Gazetteers = dict[str, str | Path | list[str]]
 LONGEST_NAME = 200
 _PAPERS_WIDTH = 50
 
@@ -57,7 +62,31 @@ def _standardised(vectors: np.ndarray) -> np.ndarray:
     return vectors
 
 
-def add_names(model: Model, units: type[Tokens], names: list[list[str]], index: int) -> None:
+def add_gazetteers(
+    model: Model, units: type[Tokens], lists: Gazetteers, nlp: Language | None
+) -> None:
+    """Their indices are in the order of their names."""
+    if nlp is None:
+        raise ValueError("Gazetteers need a tokenizer. Pass `nlp` to initialize.")
+    if units is Tokens and "semicrf_segmenter" in nlp.pipe_factories.values():
+        raise ValueError(
+            "A gazetteer's names are tokenized by the tokenizer, and would not match the words of "
+            "semicrf_segmenter. Make the segmenter the tokenizer: `spacy semicrf init --segmenter`."
+        )
+    if len(lists) > MOST_LISTS:
+        raise ValueError(f"A model takes {MOST_LISTS} gazetteers at most. Merge some.")
+    shim_of(model).grow(n_lists=len(lists))
+    for index, (_, names) in enumerate(sorted(lists.items())):
+        texts = names if isinstance(names, list) else read_names(Path(names))
+        add_names(model, units, map(nlp.make_doc, texts), index)
+
+
+def add_names(model: Model, units: type[Tokens], docs: Iterable[Doc], index: int) -> None:
+    names = []
+    for doc in docs:
+        if not isinstance(doc, Doc):
+            raise TypeError("A gazetteer's names must be Docs. Pass map(nlp.make_doc, names).")
+        names.append([token.text for token in doc])
     forms, lengths = units.forms_of(names)
     if lengths.max(initial=0) > LONGEST_NAME:
         raise ValueError(

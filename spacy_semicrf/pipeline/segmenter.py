@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ENT_IOB
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -15,17 +14,17 @@ from spacy.vocab import Vocab
 from ..corpus.word_lists import read_word_list
 from ..lattice import UNKNOWN, Segmentation
 from ..models.characters import Characters
+from ..models.semicrf import has_listener
 from .base import SemiCRFPipe
 from .confidence import set_group
 from .constraints import Constraints
 from .decoder import Found
 from .dictionary import Dictionary, with_entries, without_entries
 from .gold import refuse_other_text
-from .lookups import Updates
-from .overlaps import without_overlaps
+from .lookups import Gazetteers, Updates
 from .predictor import in_batches
-from .word_docs import carry_over, doc_of_words, mark_sentences
-from .word_rules import after_whitespace, inside_graphemes, inside_whole_strings
+from .word_docs import annotated_edges, carry_over, doc_of_words, mark_sentences
+from .word_rules import boundaries
 from .word_scores import word_offsets
 
 WORD = "WORD"
@@ -80,7 +79,7 @@ class SemiCRFSegmenter(SemiCRFPipe):
         segments: str | Path | None = None,
         segment_updates: Updates = "fixed",
         wrong_segments: int | None = None,
-        gazetteers: dict[str, str | Path | list[str]] | None = None,
+        gazetteers: Gazetteers | None = None,
         forced_words: list[str] | str | Path | None = None,
         preferred_words: list[str] | str | Path | None = None,
     ) -> None:
@@ -127,7 +126,9 @@ class SemiCRFSegmenter(SemiCRFPipe):
         labels = np.zeros(len(references.described) + 1, dtype=np.int64)
         starts = np.zeros(len(labels), dtype=bool)
         for i, example in enumerate(examples):
-            if references.lengths[i] != tokens.lengths[i]:
+            if references.texts[i] != tokens.texts[i] and (
+                _visible(references.texts[i]) != _visible(tokens.texts[i])
+            ):
                 refuse_other_text(example)
             words = word_offsets(example.reference, self.spans_key) + references.doc_offsets[i]
             starts[words] = True
@@ -143,42 +144,17 @@ class SemiCRFSegmenter(SemiCRFPipe):
         return Constraints(np.array([False, True]))
 
     def _constraints(self, tokens: Any, *, is_repeat: bool) -> Constraints:
-        """Each rule outranks those before it. Training has none, so whitespace shows it nothing."""
-        graphemes = inside_graphemes(tokens)
-        joins, breaks = inside_whole_strings(tokens), after_whitespace(tokens)
-        if np.count_nonzero(tokens.given_starts):
-            breaks[tokens.positions[tokens.given_starts == 1]] = True
-        if self.sentences:
-            starts = tokens.positions[tokens.sentence_starts]
-            breaks[starts] |= ~joins[starts]
-        if not is_repeat:
-            breaks[self._annotated_edges(tokens)] = True
-        if forced := self._dictionary("forced_words"):
-            found = forced.matches(tokens, graphemes)
-            for start, end in found[without_overlaps(found, found[:, 1] - found[:, 0])].tolist():
-                joins[start:end], breaks[start:end] = True, False
-                breaks[start] = breaks[end] = True
+        """Training has none, so whitespace shows it nothing."""
+        edges = annotated_edges(tokens, skipped_key=self.spans_key)
+        forced, preferred = map(self._dictionary, ("forced_words", "preferred_words"))
         constraints = self._possible()
-        constraints.breaks = breaks[tokens.positions]
-        constraints.joins = (joins | graphemes)[tokens.positions] & ~constraints.breaks
-        if preferred := self._dictionary("preferred_words"):
-            found = tokens.positions.searchsorted(preferred.matches(tokens, graphemes))
+        constraints.breaks, constraints.joins = boundaries(tokens, edges, forced, self.sentences)
+        if preferred:
+            found = tokens.positions.searchsorted(preferred.matches(tokens))
             found = found[found[:, 1] - found[:, 0] > 1]
             constraints.favoured = np.column_stack([found, np.full(len(found), _WORD_INDEX)])
             constraints.bonus = self.preference
         return constraints
-
-    def _annotated_edges(self, characters: Characters) -> list[int]:
-        """The edges of the spans that the Docs have, which must be edges of tokens."""
-        has_entities = bool(characters) and np.count_nonzero(characters.read([ENT_IOB]))
-        return [
-            offset + edge
-            for doc, offset in zip(characters, characters.doc_offsets.tolist(), strict=False)
-            for key, spans in (("", doc.ents if has_entities else ()), *doc.spans.items())
-            if key != self.spans_key
-            for span in spans
-            for edge in (span.start_char, span.end_char)
-        ]
 
     def _dictionary(self, key: str) -> Dictionary | None:
         entries, built = self.cfg[key], self._dictionaries.get(key)
@@ -216,9 +192,17 @@ class SemiCRFSegmenter(SemiCRFPipe):
 
     def _annotate(self, docs: list[Doc]) -> Iterator[Doc]:
         characters = self._tokens(docs)
+        if (
+            self.retokenize
+            and any(doc.tensor.size for doc in docs)
+            and not has_listener(self.model)
+        ):
+            raise ValueError(
+                f"{self.name} makes new tokens, which would lose the vectors of the tok2vec that "
+                "ran before it. Put the segmenter first."
+            )
         predicted = self._best(characters)
         if not self.retokenize:
-            characters.as_doc_tokens()
             self.set_annotations(docs, predicted)
         for i, (doc, (spans, probabilities)) in enumerate(zip(docs, predicted, strict=True)):
             if self.retokenize:
@@ -232,6 +216,8 @@ class SemiCRFSegmenter(SemiCRFPipe):
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
         """Writes the span group on the Docs' present tokens."""
+        docs = list(docs)
+        self._tokens(docs).as_doc_tokens()
         for doc, (spans, probabilities) in zip(docs, scores, strict=True):
             words = [doc.char_span(start, end, WORD) for start, end, _ in spans.tolist()]
             set_group(doc, self.spans_key, words, probabilities, self.name)
@@ -242,6 +228,15 @@ class SemiCRFSegmenter(SemiCRFPipe):
             starts = characters.positions[own][characters.sentence_starts[own]][1:]
             mark_sentences(doc, starts - characters.doc_offsets[index], are_all=True)
 
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        # A listener's rows went with the Docs of characters that evaluation has replaced.
+        if not (self.retokenize and has_listener(self.model)):
+            super().calibrate(examples)
+
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         vocabulary = set(self.cfg["training_words"].split("\n"))
         return super().score(examples, spans_key=self.spans_key, vocabulary=vocabulary, **kwargs)
+
+
+def _visible(text: str) -> str:
+    return "".join(text.lower().split())

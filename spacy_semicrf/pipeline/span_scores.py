@@ -21,7 +21,7 @@ def score_entities(
     examples: Iterable[Example], *, complete_labels: Container[str] | None = None, **kwargs: Any
 ) -> dict[str, Any]:
     examples = [example for example in examples if example.reference.has_annotation("ENT_IOB")]
-    examples = [_for_complete_labels(example, complete_labels) for example in examples]
+    examples = [_for_complete_labels(eg, complete_labels, kwargs.get("labels")) for eg in examples]
     details = _details(
         examples, "ents", lambda doc: doc.ents, lambda doc: doc.to_array(ENT_IOB) == 0
     )
@@ -39,15 +39,17 @@ def score_chunks(
         return doc.spans.get(spans_key, ())
 
     examples = [example for example in examples if spans_key in example.reference.spans]
-    examples = [_for_complete_labels(example, complete_labels) for example in examples]
+    examples = [_for_complete_labels(eg, complete_labels, kwargs.get("labels")) for eg in examples]
     details = _details(examples, "chunks", chunks, lambda doc: np.zeros(len(doc), dtype=bool))
     return Scorer.score_spans(examples, "chunks", getter=chunks) | details
 
 
-def _for_complete_labels(example: Example, default: Container[str] | None) -> Example:
+def _for_complete_labels(
+    example: Example, default: Container[str] | None, own: Iterable[str] | None
+) -> Example:
     """Without the spans of the labels that the reference was not annotated for."""
     labels = example.reference.user_data.get(COMPLETE_LABELS_KEY, default)
-    if labels is None:
+    if labels is None or (own and not any(label in labels for label in own)):
         return example
     example = example.copy()
     for doc in (example.predicted, example.reference):

@@ -45,6 +45,7 @@ class Supervision(NamedTuple):
         is_free = self.gold.labels == OUTSIDE
         allowed[:, :, 1:] = (taught[:, 1 : len(learned)] & is_free[:, None])[:, None]
         lattice = Constraints(np.ones_like(learned)).apply(teacher.lattice, 0, len(taught))
+        lattice = lattice.shifted(self.rejected[self.rejected[:, 2] < len(learned)], -np.inf)
         labels, starts = lattice.restrict(allowed).argmax()
         gold = Segmentation(
             np.where(is_free, labels, self.gold.labels), np.where(is_free, starts, self.gold.starts)
@@ -67,12 +68,14 @@ def supervise(
         complete = example.reference.user_data.get(COMPLETE_LABELS_KEY, complete_labels)
         if complete is not None:
             has_spans = (gold.labels[slice(*tokens.offsets[i : i + 2])] > OUTSIDE).any()
-            if isinstance(complete, str) or (has_spans and not set(complete) & set(labels)):
+            is_foreign = has_spans and not set(complete) & set(labels)
+            if isinstance(complete, str) or (is_foreign and complete is complete_labels):
                 raise ValueError(
                     f"The Doc {example.reference.text[:60]!r} is said to be complete for "
                     f"{complete!r}. Give a list with at least one of the labels {list(labels)}."
                 )
-            unannotated[i, 1:] = [label not in complete for label in labels]
+            if not is_foreign:  # Or the Doc's list is about another component's spans.
+                unannotated[i, 1:] = [label not in complete for label in labels]
         spans = [
             s for s in example.reference.spans.get(incorrect_spans_key, ()) if s.label_ in labels
         ]

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from spacy.attrs import DEP, ENT_IOB, IDX, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, IDX, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
+from ..models.characters import Characters
+
+_BEGIN = 3  # With no type, this ENT_IOB marks a blocked token.
 _CARRIED = [SENT_START, ENT_IOB]
 _NOT_CARRIED = [TAG, POS, MORPH, LEMMA, DEP]
 
@@ -39,6 +42,22 @@ def mark_sentences(doc: Doc, start_chars: np.ndarray, *, are_all: bool) -> None:
     doc.from_array([SENT_START], starts.astype(np.int64).view(np.uint64))
 
 
+def annotated_edges(characters: Characters, *, skipped_key: str) -> list[int]:
+    """Over all characters: the edges of the Docs' spans, which must stay edges of tokens."""
+    has_entities = bool(characters) and np.count_nonzero(characters.read([ENT_IOB]))
+    return [
+        offset + edge
+        for doc, offset in zip(characters, characters.doc_offsets.tolist(), strict=False)
+        for key, spans in (
+            ("", [*doc.ents, *_blocked(doc)] if has_entities else ()),
+            *doc.spans.items(),
+        )
+        if key != skipped_key
+        for span in spans
+        for edge in (span.start_char, span.end_char)
+    ]
+
+
 def carry_over(old: Doc, new: Doc, *, skipped_key: str) -> None:
     """Give the new Doc what the old one has, or refuse if something would be lost."""
     new.cats, new.user_data, new._context = old.cats, old.user_data, old._context
@@ -56,11 +75,18 @@ def carry_over(old: Doc, new: Doc, *, skipped_key: str) -> None:
             starts = old.to_array(IDX)[values[:, 0] == 1]
             mark_sentences(new, starts, are_all=bool(values[1:, 0].all()))
         if values[:, 1].any():
-            new.set_ents([_moved(span, new) for span in old.ents], default="unmodified")
+            entities, blocked = ([_moved(s, new) for s in x] for x in (old.ents, _blocked(old)))
+            new.set_ents(entities, blocked=blocked, default="unmodified")
     for key, group in old.spans.items():
         if key != skipped_key:
             spans = [_moved(span, new) for span in group]
             new.spans[key] = SpanGroup(new, name=group.name, attrs=group.attrs, spans=spans)
+
+
+def _blocked(doc: Doc) -> list[Span]:
+    is_blocked = (doc.to_array([ENT_IOB, ENT_TYPE]) == (_BEGIN, 0)).all(1)
+    edges = np.diff(is_blocked, prepend=False, append=False).nonzero()[0]
+    return [doc[start:end] for start, end in edges.reshape(-1, 2).tolist()]
 
 
 def _moved(span: Span, doc: Doc) -> Span:

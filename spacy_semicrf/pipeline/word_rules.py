@@ -3,52 +3,55 @@
 import re
 
 import numpy as np
-import regex
 
 from ..models.characters import Characters
-from ..models.folding import IS_SPACE, MAY_CLUSTER, NARROW
+from ..models.folding import IN_ADDRESS, IS_SPACE
+from .dictionary import Dictionary
+from .overlaps import without_overlaps
 
 _LATIN = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
-# What may fail late starts only where its run of characters does, which keeps the time linear.
-_WHOLE = re.compile(
-    rf"""(?=[0-9{_LATIN}])(?:
-      (?i:(?:https?|ftp)://|www\.) [!#-;=?-Z\[\]_a-z~]* [A-Za-z0-9/=#_]    # URL
-    | (?<![\w.%+-]) [\w.%+-]+ @ [A-Za-z0-9-]+ (?:\.[A-Za-z0-9-]+)+         # e-mail address
-    | (?<![\w.-]) (?:[a-z0-9-]+\.)+ [a-z]{{2,}} (?![A-Za-z0-9])            # host or file name
-    | (?<![\w:]) [0-9A-Fa-f]{{1,4}} (?::[0-9A-Fa-f]{{0,4}}){{1,6}} :[0-9A-Fa-f]{{1,4}}  # IPv6
-    | \d{{4}}-\d\d?-\d\d?(?!\d) | \d\d?:\d\d(?!\d)                         # date, time
-    | \d+ (?:[./]\d+)*                                                     # number, IPv4
-    | [{_LATIN}] [0-9{_LATIN}]* (?:['’][{_LATIN}]+)?                       # Latin word
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_GRAPHEME = regex.compile(r"\X")
+# A pattern that may fail late starts only where its run of characters does, to keep time linear.
+_RUN = r"(?<![\w.%+-])[.%+_-]*"
+_HEX = "[0-9A-Fa-f]"
+# What a text must hold for each to be tried, and the pattern, whose group is never cut.
+_WHOLE = [
+    (needed, re.compile(pattern, re.ASCII))
+    for needed, pattern in (
+        ("", r"((?i:(?:https?|ftp)://|www\.)[!#-;=?-Z\[\]_a-z~]*[\w/=#])"),
+        ("@", rf"{_RUN}([A-Za-z0-9][\w.%+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+)"),
+        (".", rf"{_RUN}([A-Za-z0-9][\w-]*\.(?:[\w-]+\.)*[a-z]{{2,}})(?![A-Za-z0-9]|://)"),
+        (":", rf"(?<!\w)(?<![0-9A-Fa-f:]:)({_HEX}{{1,4}}(?::{_HEX}{{0,4}}){{1,6}}:{_HEX}{{1,4}})"),
+        ("", r"(?=\d)(\d{4}-\d\d?-\d\d?(?!\d)|\d\d?:\d\d(?!\d)|\d+(?:[./]\d+)*)"),
+        ("", rf"([{_LATIN}][0-9{_LATIN}]*(?:['’][{_LATIN}]+)?)"),
+    )
+]
 
 
-def narrow_text(characters: Characters) -> str:
-    return characters.described[:, NARROW].tobytes().decode("utf-32-le")
+def boundaries(
+    characters: Characters, edges: list[int], forced: Dictionary | None, at_sentences: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Over the characters that are not whitespace: where a word must start, and where none may.
 
-
-def inside_graphemes(characters: Characters) -> np.ndarray:
-    """Over all characters: those that continue what a reader sees as one."""
-    inside = np.zeros(len(characters.described), dtype=bool)
-    if np.count_nonzero(characters.described[:, MAY_CLUSTER]):
-        inside[:] = True
-        inside[
-            [match.start() for match in _GRAPHEME.finditer("\n".join([*characters.texts, ""]))]
-        ] = False
-    return inside
-
-
-def inside_whole_strings(characters: Characters) -> np.ndarray:
-    """Over all characters: those that continue an address, a number or a Latin word."""
-    inside = np.zeros(len(characters.described), dtype=bool)
-    for match in _WHOLE.finditer(narrow_text(characters)):
-        inside[match.start() + 1 : match.end()] = True
-    return inside
-
-
-def after_whitespace(characters: Characters) -> np.ndarray:
-    after = np.ones(len(characters.described), dtype=bool)
-    after[1:] = characters.described[:-1, IS_SPACE]
-    return after
+    Each rule outranks those before it, but nothing outranks `edges`, the starts that are given.
+    """
+    described, positions = characters.described, characters.positions
+    joins, breaks = characters.inside_graphemes.copy(), np.ones(len(described), dtype=bool)
+    text = described[:, IN_ADDRESS].tobytes().decode("utf-32-le")
+    for needed, pattern in _WHOLE:
+        for match in pattern.finditer(text) if needed in text else ():
+            joins[match.start(1) + 1 : match.end(1)] = True
+    breaks[1:] = described[:-1, IS_SPACE]
+    if at_sentences:
+        starts = positions[characters.sentence_starts]
+        breaks[starts] |= ~joins[starts]
+    if edges or np.count_nonzero(characters.given_starts):
+        breaks[edges] = breaks[positions[characters.given_starts == 1]] = True
+    if forced:
+        found, ordered = forced.matches(characters), np.sort(edges)
+        found = found[
+            ordered.searchsorted(found[:, 0], "right") == ordered.searchsorted(found[:, 1])
+        ]
+        for start, end in found[without_overlaps(found, found[:, 1] - found[:, 0])].tolist():
+            joins[start:end], breaks[start:end] = True, False
+            breaks[start] = breaks[end] = True
+    return breaks[positions], (joins & ~breaks)[positions]

@@ -153,3 +153,20 @@ def test_a_frozen_and_sourced_tok2vec():
         nlp.update(data, sgd=optimizer, exclude=["tok2vec"], annotates=["tok2vec"])
     assert_learned(nlp)
     assert nlp.get_pipe("tok2vec").model.to_bytes() == before
+
+
+def test_the_old_model_does_not_teach_a_rejected_span(ner):
+    ner.resume_training()
+    (data,) = only(ner, "VERB", WITH_VERBS[:1])
+    data.reference.spans["incorrect_spans"] = [Span(data.reference, 4, 5, "LOC")]
+    assert math.isfinite(fit(ner, [data], steps=30)["semicrf_ner"])
+    found = entities(ner(TEXTS[0]))
+    assert found[:2] == [("Ada Lovelace", "PER"), ("lived", "VERB")]
+    assert ("London", "LOC") not in found
+
+
+def test_another_components_complete_labels_change_nothing(ner):
+    data = [example(ner, MARKED[0])]
+    expected = loss_of(ner, data)
+    data[0].reference.user_data["semicrf_complete_labels"] = ["NP"]
+    assert loss_of(ner, data) == expected and ner.evaluate(data)["ents_f"] == 1.0

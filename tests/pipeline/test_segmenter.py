@@ -235,17 +235,66 @@ def test_a_corpus_with_unknown_spaces_is_read_without_them(tmp_path):
         nlp.evaluate(spacy.training.Corpus(tmp_path / "data.spacy")(nlp))
 
 
-def test_spacys_tok2vec_reads_characters_or_is_refused():
+def test_spacys_tok2vec_is_given_characters():
     nlp, data = new_segmenter({"model": {"tok2vec": DEFAULT_TOK2VEC_MODEL}})
-    fit(nlp, data)
+    fit(nlp, [Example(eg.reference.copy(), eg.reference) for eg in data])
     assert_segments(nlp)
-    assert nlp(" 北京  大学").text == " 北京  大学"
+    assert [nlp(text).text for text in (" 北京  大学", " ")] == [" 北京  大学", " "]
+    assert nlp.evaluate(data)["words_f"] == 1.0
+
+
+def test_a_listener_needs_characters():
+    nlp, data = new_segmenter()
+    nlp.add_pipe("tok2vec", first=True)
+    nlp.initialize(lambda: data)
+    with pytest.raises(ValueError, match="Put the segmenter first"), pytest.warns(UserWarning):
+        nlp(TEXTS[0])
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 96}
+    nlp.replace_pipe(NAME, NAME, config={"model": {"tok2vec": listener}})
+    nlp.initialize(lambda: data)
+    fit(nlp, data)
+    assert nlp.evaluate(data)["words_f"] == 1.0
     with pytest.raises(ValueError, match="needs Docs whose tokens are characters"):
         nlp.update([Example(data[0].reference.copy(), data[0].reference)])
 
 
+def test_another_text_is_refused(segmenter):
+    reference = Doc(segmenter.vocab, ["北京", "大学"], [False] * 2)
+    with pytest.raises(ValueError, match="Make both from the same text"):
+        segmenter.update([Example(segmenter.make_doc("今天天气"), reference)])
+
+
+def test_presets_outrank_forced_entries(segmenter):
+    pipe, doc = segmenter.get_pipe(NAME), segmenter.make_doc(TEXTS[1])
+    pipe.add_words(["北京大学"], forced=True)
+    doc.set_ents([Span(doc, 3, 5, "X")], blocked=[doc[6:8]], default="unmodified")
+    doc = segmenter(doc)
+    assert entities(doc) == [("京大", "X")]
+    assert "".join(t.text for t in doc if t.ent_iob_ == "B" and not t.ent_type) == "任教"
+    assert [span.text for span in pipe.top_k(doc, 1)[0].spans] == words(doc)
+
+
+@pytest.mark.parametrize(
+    ("before", "address"),
+    [
+        ("1.", "http://a.example/x?y=1"),
+        ("在", "Example.org"),
+        ("在...", "info@example.org"),
+        ("在:", "2001:db8::1"),
+    ],
+)
+def test_w4_whatever_comes_before(cuts_everywhere, before, address):
+    assert words(cuts_everywhere(f"{before}{address}在"))[-2:] == [address, "在"]
+
+
+def test_w7_in_dictionaries(segmenter):
+    segmenter.get_pipe(NAME).add_words(["中国（上海）", "A!在"], forced=True)
+    assert words(segmenter("中国(上海)Ａ！在")) == ["中国(上海)", "Ａ！在"]
+
+
 def test_spans_alone_and_sentences(saved_segmenter):
-    text = "他在北京。“今天很好！”我们买了3.5台。"
+    sentences = ["他在北京。", "“今天很好！”", '他说"好。"', "2008年我们买了3.5台。"]
+    text = "".join(sentences)
     settings = {"retokenize": False, "sentences": True, "spans_key": "w"}
     nlp = spacy.load(saved_segmenter, config={"components": {NAME: settings}})
     characters = nlp(text)
@@ -254,7 +303,7 @@ def test_spans_alone_and_sentences(saved_segmenter):
     assert words(characters) == list(text)
     assert [span.text for span in characters.spans["w"]] == words(merged)
     for doc in (characters, merged):
-        assert [s.text for s in doc.sents] == ["他在北京。", "“今天很好！”", "我们买了3.5台。"]
+        assert [s.text for s in doc.sents] == sentences
 
 
 def test_what_a_doc_has_is_carried_over_or_refused(segmenter):
