@@ -64,7 +64,7 @@ def compare(
 def _as_tokenizer(model: Path, lang: str) -> Language:
     config = {"nlp": {"tokenizer": {"@tokenizers": "semicrf.WordTokenizer.v1"}}}
     nlp = spacy.blank(lang, config=config)
-    nlp.tokenizer.initialize(source=model)  # type: ignore[attr-defined]
+    nlp.tokenizer.initialize(source=model)  # type: ignore[union-attr]
     return nlp
 
 

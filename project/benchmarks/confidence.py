@@ -32,29 +32,28 @@ def confidence(benchmark: Path, corpus: Path, beam_width: int = 32) -> None:
         candidates = [{x[:3]: x.probability for x in pipe.candidates(doc, _LEAST)} for doc in docs]
         results[f"semicrf_ner, {split}"] = _measure(gold, docs, candidates)
 
-    beam = {"factory": "beam_ner", "beam_width": beam_width, "beam_density": 0.0}
-    nlp = spacy.load(benchmark / "ner" / "model-best", config={"components": {"ner": beam}})
+    nlp = spacy.load(benchmark / "ner" / "model-best")
     # A beam over a whole document would hold alternatives for only a few of its entities.
     gold = sentences_of(read_gold(nlp, corpus / "test.spacy", Task.ner))
     pipe, candidates = nlp.get_pipe("ner"), []
     docs = [nlp.get_pipe("tok2vec")(tokenized(doc)) for doc in gold]
     for doc in docs:
-        beams = pipe.predict([doc])
+        beams = pipe.beam_parse([doc], beam_width=beam_width, beam_density=0.0)
         spans = pipe.scored_ents(beams)[0].items()
         candidates.append({(doc[a].idx, doc[a:b].end_char, y): p for (a, b, y), p in spans})
         pipe.set_annotations([doc], beams)
-    results["beam_ner, test"] = _measure(gold, docs, candidates)
+    results["ner with a beam, test"] = _measure(gold, docs, candidates)
     print(srsly.json_dumps(results, indent=2))
 
 
 def _measure(gold: list[Doc], predicted: list[Doc], candidates: list[Scored]) -> dict[str, Any]:
-    def judged(chosen: Iterable[Iterable[Any]]) -> tuple[Any, ...]:
+    def judged(chosen: Iterable[Iterable[Any]]) -> tuple[list[float], list[bool]]:
         rows = [
             (scored.get(span, 0.0), span in wanted)
             for spans, scored, wanted in zip(chosen, candidates, map(_entities, gold), strict=True)
             for span in spans
         ]
-        return tuple(zip(*rows, strict=True))
+        return [probability for probability, _ in rows], [is_right for _, is_right in rows]
 
     best = judged(map(_entities, predicted))
     results = {"ECE": measures.expected_calibration_error(*best), "AUROC": measures.auroc(*best)}

@@ -62,7 +62,7 @@ def _pkuseg(corpus: Path, folder: Path) -> Trained:
         nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "pkuseg"}}})
         # Without its bundled dictionary, which is other data, and makes it slower and less right.
         segmenter = spacy_pkuseg.pkuseg(str(folder / "model"), user_dict=None)
-        nlp.tokenizer.pkuseg_seg = segmenter  # type: ignore[attr-defined]
+        nlp.tokenizer.pkuseg_seg = segmenter  # type: ignore[union-attr]
         return nlp
 
     return Trained(load, train_pkuseg(folder))

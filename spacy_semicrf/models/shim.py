@@ -17,6 +17,7 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from torch import nn
 
 from ..nn.row_adagrad import RowAdagrad
+from .heap import trim_now_and_then
 
 FORMAT_VERSION = 1
 
@@ -75,6 +76,7 @@ class ModuleShim(Shim):
                 updated, _ = optimizer(key, *arrays)
                 parameter.data = xp2torch(updated, device=parameter.device)
             parameter.grad = None
+        trim_now_and_then()
         self._weights_changed()
 
     @contextmanager
