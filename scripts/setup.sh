@@ -8,6 +8,6 @@ if [ "$(cat .venv/requirements.cksum 2>/dev/null)" != "$requirements" ]; then
     echo "Installing into .venv"
     python -m pip install --quiet torch==2.13.0
     # Setuptools builds the workflow's wheel, and can do so alone from 70.1 on.
-    python -m pip install --quiet --editable ".[dev]" "setuptools>=70.1"
+    python -m pip install --quiet --editable ".[dev,transformers]" "setuptools>=70.1"
     echo "$requirements" >.venv/requirements.cksum
 fi

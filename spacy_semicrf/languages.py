@@ -12,3 +12,10 @@ TOKENIZERS: dict[str, dict[str, Any]] = {
     "ko": {"@tokenizers": "spacy.Tokenizer.v1"},
     "vi": {"@tokenizers": "spacy.vi.VietnameseTokenizer", "use_pyvi": False},
 }
+
+# From their makers, under open licences. XLM-RoBERTa was trained on a hundred languages.
+_TRANSFORMERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+
+
+def default_transformer(lang: str) -> str:
+    return _TRANSFORMERS.get(lang, "FacebookAI/xlm-roberta-base")

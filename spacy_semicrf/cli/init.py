@@ -27,9 +27,14 @@ def init(
     """Write a complete config for `spacy train`."""
     if task is Task.segment and (pos is not PosSource.none or segmenter):
         fail("a segmenter reads plain characters. Leave out --pos and --segmenter.")
+    if preset.has_transformer and pos is not PosSource.none:
+        fail("a transformer reads no parts of speech. Leave out --pos.")
     if config_path.exists() and not force:
         fail(f"{config_path} exists already. Choose another name, or pass --force to replace it.")
-    config = render_config(task=task, lang=lang, preset=preset, pos=pos, segmenter=segmenter)
+    try:
+        config = render_config(task=task, lang=lang, preset=preset, pos=pos, segmenter=segmenter)
+    except ModuleNotFoundError as error:
+        fail(str(error))
     write_whole(config_path, config.encode("utf-8"))
     typer.echo(
         f"Wrote {config_path}. Train with:\n  python -m spacy train {config_path} "

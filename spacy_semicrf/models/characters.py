@@ -16,6 +16,21 @@ from .tokens import FINAL_MARKS, Tokens
 _GRAPHEME = regex.compile(r"\p{GCB=RI}{2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X")
 
 
+def doc_of_characters(vocab: Vocab, text: str) -> Doc:
+    """Every character is a token, but for a single space after another character."""
+    if " " not in text:
+        return Doc(vocab, list(text), [False] * len(text))
+    words: list[str] = []
+    spaces: list[bool] = []
+    for character in text:
+        if character == " " and words and not spaces[-1]:
+            spaces[-1] = True
+        else:
+            words.append(character)
+            spaces.append(False)
+    return Doc(vocab, words=words, spaces=spaces)
+
+
 class Characters(Tokens):
     """Tokens that are the characters of texts, however their Docs were tokenized, if they have
     any. So the words of a corpus cannot reach the model. A line break is put after each text."""
@@ -80,6 +95,14 @@ class Characters(Tokens):
                 "semicrf.CharacterTokenizer.v1, with gold_preproc = false, and run it once a Doc."
             )
         return tokens
+
+    def as_transformer_tokens(self) -> Tokens:
+        """Its output for the characters stays with a Doc when words become the tokens."""
+        docs = [doc_of_characters(self.vocab, text) for text in self.texts]
+        for new, old in zip(docs, self, strict=True):
+            new.user_data = old.user_data
+        fits = all(doc._.trf_data and len(doc._.trf_data.align) == len(doc) for doc in docs if doc)
+        return Tokens(docs) if fits else self.as_doc_tokens()
 
     def as_tok2vec_input(self) -> Tokens:
         visible = (list("".join(text.split())) for text in self.texts)

@@ -15,6 +15,7 @@ from ..nn.encoders.sconcat import SConcat
 from ..nn.encoders.sminus import SMinus
 from ..nn.encoders.srnn import SRNN
 from ..nn.encoders.table_only import TableOnly
+from ..nn.heads.contextual import ContextualHead
 from ..nn.heads.hscrf import HSCRFHead
 from ..nn.heads.hybrid import HybridHead
 from ..nn.heads.joint import JointHead
@@ -136,6 +137,11 @@ def hscrf_head(reach: int, width: int, position_width: int) -> Part:
 @registry.architectures("semicrf.JointHead.v1")
 def joint_head(words: Part, segments: Part, decode: list[str]) -> Part:
     return partial(JointHead, **locals())
+
+
+@registry.architectures("semicrf.ContextualHead.v1")
+def contextual_head(context: Part, head: Part) -> Part:
+    return partial(ContextualHead, **locals())
 
 
 @registry.architectures("semicrf.CharacterFeatures.v1")

@@ -106,6 +106,10 @@ def has_listener(model: Model) -> bool:
     return any("listener" in node.name for node in model.walk())
 
 
+def has_transformer_listener(model: Model) -> bool:
+    return any(node.name == "transformer-listener" for node in model.walk())
+
+
 def corpus_readers(model: Model) -> list[Any]:
     """The modules that learn something from the whole corpus before training starts."""
     owners = [model, model.layers[0]] if has_own_encoder(model) else [model]
@@ -117,10 +121,16 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Scores, Cal
     tokens = docs if isinstance(docs, Tokens) else Tokens(docs)
     if has_own_encoder(model):
         return Scores(model, tokens, None, is_train), _backprop_in_torch
-    rows = tokens.as_doc_tokens() if has_listener(model) else tokens.as_tok2vec_input()
+    rows = _tok2vec_input(model, tokens, is_train)
     if not rows.doc_offsets[-1]:
         return Scores(model, tokens, None, is_train), _backprop_in_torch
     by_doc, backprop_tok2vec = model.layers[0](list(rows), is_train)
+    if list(map(len, by_doc)) != list(map(len, rows)):
+        raise ValueError(
+            "The tok2vec's vectors are for other tokens than the Doc has. Put the component that "
+            "changes the tokens before the tok2vec or transformer, or make it the tokenizer."
+        )
+    by_doc = [vectors for vectors in by_doc if len(vectors)]  # An empty Doc's may have no width.
     joined = by_doc[0] if len(by_doc) == 1 else model.ops.xp.concatenate(by_doc)
     states = xp2torch(joined, requires_grad=is_train)
 
@@ -134,6 +144,20 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Scores, Cal
 
     visible = states[rows.positions] if rows.has_whitespace else states
     return Scores(model, tokens, visible, is_train), backprop
+
+
+def _tok2vec_input(model: Model, tokens: Tokens, is_train: bool) -> Tokens:
+    if not has_transformer_listener(model):
+        return tokens.as_doc_tokens() if has_listener(model) else tokens.as_tok2vec_input()
+    # The listener would quietly give zeros.
+    if not is_train and any(
+        len(doc) and getattr(doc._, "trf_data", None) is None for doc in tokens
+    ):
+        raise ValueError(
+            "The component listens to a transformer that has not read this Doc. Enable the "
+            "transformer, and give a Doc from nlp(text) that still has its `trf_data`."
+        )
+    return tokens.as_transformer_tokens()
 
 
 def _backprop_in_torch(loss: Tensor | None) -> list[Doc]:

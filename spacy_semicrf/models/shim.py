@@ -35,8 +35,8 @@ class ModuleShim(Shim):
     def __init__(self, factory: Callable[..., nn.Module]) -> None:
         super().__init__(None)
         self._factory = factory
-        self._dims: dict[str, int] = {}
-        self._row_optimizers: dict[Any, RowAdagrad] = defaultdict(RowAdagrad)
+        self._dims: dict[str, Any] = {}
+        self._forget_updates()
 
     @property
     def is_built(self) -> bool:
@@ -48,10 +48,10 @@ class ModuleShim(Shim):
             raise ValueError("The model has no weights yet. Call nlp.initialize(), or load some.")
         return self._model
 
-    def build(self, **dims: int) -> None:
+    def build(self, **dims: Any) -> None:
         self._model = self._factory(**dims).to(get_torch_default_device()).eval()
         self._dims = dims
-        self._take_new_id()
+        self._forget_updates()
 
     def grow(self, **dims: int) -> None:
         """Rebuild at a larger size, with the present weights in the leading corner."""
@@ -63,9 +63,10 @@ class ModuleShim(Shim):
                 state[name] = weights.data
         self.module.load_state_dict(state, strict=False)
 
-    def _take_new_id(self) -> None:
+    def _forget_updates(self) -> None:
         # Optimizers keep moments and averages by id, and those of other weights must not apply.
         self.id = Shim(None).id
+        self._row_optimizers: dict[Any, RowAdagrad] = defaultdict(RowAdagrad)
 
     def finish_update(self, optimizer: Optimizer) -> None:
         for key, parameter in self._keyed_parameters():
@@ -104,19 +105,22 @@ class ModuleShim(Shim):
 
     def copy(self) -> "ModuleShim":
         copied: ModuleShim = super().copy()
-        copied._take_new_id()
+        copied._forget_updates()
         return copied
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.is_built:
             self.module.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        self._forget_updates()  # Their state is on the other device.
         self._weights_changed()
 
     def to_bytes(self) -> bytes:
         weights = None
         if self.is_built:
             state = self.module.state_dict()
-            weights = safetensors.torch.save({name: x.cpu().clone() for name, x in state.items()})
+            weights = safetensors.torch.save(
+                {name: x.to("cpu", copy=True).contiguous() for name, x in state.items()}
+            )
         message = {"format_version": FORMAT_VERSION, "dims": self._dims, "safetensors": weights}
         return bytes(srsly.msgpack_dumps(message))
 
@@ -156,7 +160,7 @@ def running(model: Model, is_train: bool) -> Iterator[Any]:
         with torch.inference_mode():
             yield module
         return
-    for layer in module.modules():
+    for layer in module.modules() if "dropout_rate" in model.attrs else ():
         if isinstance(layer, nn.Dropout):
             layer.p = model.attrs["dropout_rate"]
     try:

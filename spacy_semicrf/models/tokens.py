@@ -88,6 +88,10 @@ class Tokens(list[Doc]):
         """The same units as the Docs' own tokens, for which a listener has its rows."""
         return self
 
+    def as_transformer_tokens(self) -> "Tokens":
+        """The same units as the tokens that a transformer read, in Docs that have its output."""
+        return self
+
     def as_tok2vec_input(self) -> "Tokens":
         """The same units as the tokens of any Docs."""
         return self

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .batch import TokenBatch
+from .precision import mixed_precision
 
 # Enough to keep the matrix products efficient. More would only take memory.
 TOKENS_AT_ONCE = 8192
@@ -16,6 +17,8 @@ class Encoder(nn.Module):
 
     The input is built from the width of the static vectors, which is 0 if there are none.
     """
+
+    _place: Tensor  # Says which device the module is on, faster than its parameters do.
 
     def __init__(
         self,
@@ -29,13 +32,17 @@ class Encoder(nn.Module):
         self.embed, self.context = embed(vector_width), nn.ModuleList()
         self.width: int = self.embed.width  # type: ignore[assignment]
         self.line_start = nn.Parameter(torch.randn(self.width)) if line_breaks else None
+        self.register_buffer("_place", torch.empty(0), persistent=False)
         for build in context:
             self.context.append(build(self.width))
             self.width = self.context[-1].width  # type: ignore[assignment]
 
     def forward(self, batch: TokenBatch) -> Tensor:
         """[N, width], for one token or more."""
-        parts = [self._encode(part) for part in batch.split(TOKENS_AT_ONCE)]
+        # Not on a CPU, where these layers are too narrow to gain, and some run in Numba.
+        device = self._place.device
+        with mixed_precision(device, enabled=device.type != "cpu"):
+            parts = [self._encode(part).float() for part in batch.split(TOKENS_AT_ONCE)]
         return parts[0] if len(parts) == 1 else torch.cat(parts)
 
     def _encode(self, batch: TokenBatch) -> Tensor:

@@ -7,27 +7,17 @@ from spacy.tokens import Doc
 from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
+from ..models.characters import doc_of_characters
+
 
 class CharacterTokenizer(DummyTokenizer):
-    """Every character is a token, but for a single space after another character."""
-
     unspaced = True
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
-        if " " not in text:
-            return Doc(self.vocab, list(text), [False] * len(text))
-        words: list[str] = []
-        spaces: list[bool] = []
-        for character in text:
-            if character == " " and words and not spaces[-1]:
-                spaces[-1] = True
-            else:
-                words.append(character)
-                spaces.append(False)
-        return Doc(self.vocab, words=words, spaces=spaces)
+        return doc_of_characters(self.vocab, text)
 
 
 @registry.tokenizers("semicrf.CharacterTokenizer.v1")

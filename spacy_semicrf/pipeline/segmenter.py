@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from ..corpus.word_lists import read_word_list
 from ..lattice import UNKNOWN, Segmentation
 from ..models.characters import Characters
-from ..models.semicrf import has_listener
+from ..models.semicrf import has_listener, has_transformer_listener
 from .base import SemiCRFPipe
 from .confidence import set_group
 from .constraints import Constraints
@@ -229,8 +229,9 @@ class SemiCRFSegmenter(SemiCRFPipe):
             mark_sentences(doc, starts - characters.doc_offsets[index], are_all=True)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
-        # A listener's rows went with the Docs of characters that evaluation has replaced.
-        if not (self.retokenize and has_listener(self.model)):
+        # A tok2vec's rows went with the Docs of characters that evaluation has replaced.
+        is_lost = self.retokenize and has_listener(self.model)
+        if not is_lost or has_transformer_listener(self.model):
             super().calibrate(examples)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from thinc.api import Config
 
-from ..languages import BY_CHARACTER, TOKENIZERS, UNSPACED_LANGUAGES
+from ..extras import require_transformers
+from ..languages import BY_CHARACTER, TOKENIZERS, UNSPACED_LANGUAGES, default_transformer
 from ..tasks import Task
 
 
@@ -24,6 +25,12 @@ class Preset(str, Enum):
     hscrf = "hscrf"
     joint = "joint"
     joint_lm = "joint-lm"
+    transformer = "transformer"
+    transformer_frozen = "transformer-frozen"
+
+    @property
+    def has_transformer(self) -> bool:
+        return self in (Preset.transformer, Preset.transformer_frozen)
 
 
 class PosSource(str, Enum):
@@ -45,12 +52,12 @@ def render_config(
     segmenter: Path | None = None,
 ) -> str:
     """With a `segmenter`, the tokens are the words of that trained pipeline."""
-    from spacy.util import load_config_from_str, load_model_from_config
+    from spacy.util import CONFIG_SECTION_ORDER, load_config_from_str, load_model_from_config
 
     by_character = task is Task.segment or lang in UNSPACED_LANGUAGES or bool(segmenter)
     variables = {"unspaced": by_character, "pos": pos.value, "tagger": default_model()["tok2vec"]}
     text = _render("training", factory=task.factory, lang=lang, **variables)
-    config, chosen = load_config_from_str(text), _preset(preset, task)
+    config, chosen = load_config_from_str(text), _preset(preset, task, lang)
     model = chosen.pop("model")
     if pos is not PosSource.none:
         _add_tags(model["tok2vec"])
@@ -64,11 +71,17 @@ def render_config(
     config = load_model_from_config(config, auto_fill=True).config
     # Set last, or spaCy would merge the factory's default model into it.
     config["components"][task.factory]["model"] = model
-    return str(config.to_str(interpolate=False))
+    in_order = Config({name: config[name] for name in CONFIG_SECTION_ORDER if name in config})
+    return str(in_order.to_str(interpolate=False))
 
 
-def _preset(preset: Preset, task: Task) -> Config:
+def _preset(preset: Preset, task: Task, lang: str = "xx") -> Config:
     """A [model], and whatever it changes in the training config."""
+    if preset.has_transformer:
+        require_transformers()
+        name, frozen = default_transformer(lang), preset is Preset.transformer_frozen
+        text = _render("transformer", factory=task.factory, name=name, frozen=frozen)
+        return Config().from_str(text, interpolate=False)
     if preset is not Preset.fast:
         return Config().from_str(_render("papers", preset=preset.value), interpolate=False)
     name = "fast-segment.cfg" if task is Task.segment else "fast.cfg"
@@ -82,7 +95,7 @@ def _add_tags(encoder: dict[str, Any]) -> None:
     encoder["embed"]["tags"] = {"@architectures": "semicrf.TagEmbedding.v1", "width": 12}
 
 
-def _render(name: str, **variables: Any) -> str:
+def _render(name: str, /, **variables: Any) -> str:
     import jinja2
 
     template = jinja2.Template(_read(f"{name}.cfg.jinja"), undefined=jinja2.StrictUndefined)
