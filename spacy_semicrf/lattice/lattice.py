@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from .passes import Inputs, backward, forward
+from .backends import Backend, backend_for
 from .posterior import Posterior, entropy
-from .search import best_path, best_paths
+from .search import best_paths
 from .segmentation import BEGIN, END, INSIDE, Segmentation
 
 
@@ -48,6 +48,8 @@ class Lattice:
         if segment.ndim != 3 or 0 in segment.shape[1:]:
             raise ValueError(f"segment must be [N, L > 0, Y > 0], not {list(segment.shape)}.")
         n_tokens, _, n_labels = segment.shape
+        if isinstance(lengths, Tensor):
+            lengths = lengths.numpy(force=True)
         self.lengths = np.asarray(lengths, dtype=np.int64)
         self.offsets = np.zeros(len(self.lengths) + 1, dtype=np.int64)
         self.lengths.cumsum(out=self.offsets[1:])
@@ -57,7 +59,7 @@ class Lattice:
         _check_shape("transition", transition, (n_labels, n_labels))
         _check_shape("allowed", allowed, (n_tokens, 4, n_labels))
         self.segment, self.long, self.transition, self.allowed = segment, long, transition, allowed
-        self._arrays: Inputs | None = None
+        self._kept_backend: Backend | None = None
 
     def restrict(self, allowed: np.ndarray) -> "Lattice":
         """The lattice of those segmentations that this mask allows too."""
@@ -101,30 +103,32 @@ class Lattice:
 
     def marginals(self) -> Marginals:
         """Posteriors: `segment[t, l, y]` is the probability of that very segment."""
-        return self._as_tensors(self.posterior().marginals)
+        backend = self._backend()
+        totals, sums = backend.log_partitions([self.allowed])
+        return self._like_scores(backend.marginals(sums, torch.ones_like(totals)))
 
     def posterior(self, temperature: float = 1.0) -> Posterior:
         """The probabilities of segments of any length. Scores are divided by `temperature`."""
-        return Posterior(self._inputs().tempered(temperature))
+        return self._backend().posterior(temperature)
 
     def entropy(self, temperature: float = 1.0) -> np.ndarray:
         """[sequences], in nats."""
-        inputs = self._inputs().tempered(temperature)
+        inputs = self._backend().inputs.tempered(temperature)
         return np.array([entropy(inputs.sequence(i)) for i in range(len(self.lengths))])
 
     def argmax(self) -> Segmentation:
         """The best segmentation of every sequence."""
-        return best_path(self._inputs())
+        return self._backend().best_path()
 
     def top_k(self, k: int, temperature: float = 1.0) -> list[list[tuple[float, Segmentation]]]:
         """For each sequence, its k best segmentations or as many as it has, best first, each
         after its log-probability."""
-        inputs = self._inputs().tempered(temperature)
+        inputs = self._backend().inputs.tempered(temperature)
         return [best_paths(inputs.sequence(i), k) for i in range(len(self.lengths))]
 
     def _with(self, **changes: Any) -> Any:
         changed = object.__new__(type(self))
-        vars(changed).update(vars(self), _arrays=None, **changes)
+        vars(changed).update(vars(self), _kept_backend=None, **changes)
         return changed
 
     def _agreeing(self, allowed: np.ndarray, excluded: np.ndarray | None) -> Tensor:
@@ -134,29 +138,16 @@ class Lattice:
     def _log_partitions(self, *masks: np.ndarray | None) -> Tensor:
         return _LogPartitions.apply(self, masks, self.segment, self.long, self.transition)
 
-    def _inputs(self) -> Inputs:
+    def _backend(self) -> Backend:
         """Made once for scores from `torch.inference_mode`, which nothing will update."""
-        if self._arrays is None or not self.segment.is_inference():
-            self._arrays = self._to_arrays()
-        return self._arrays
+        if self._kept_backend is None or not self.segment.is_inference():
+            self._kept_backend = backend_for(self.segment)(
+                self.segment, self.long, self.transition, self.allowed, self.offsets
+            )
+        return self._kept_backend
 
-    def _to_arrays(self) -> Inputs:
-        dtype = np.float64 if self.segment.dtype == torch.float64 else np.float32
-        return Inputs(
-            _to_array(self.segment, dtype, 3),
-            _to_array(self.long, dtype, 3),
-            _to_array(self.transition, np.float64, 2).copy(),  # The backward pass reads it again.
-            self._mask(self.allowed),
-            self.offsets,
-        )
-
-    def _mask(self, allowed: np.ndarray | None) -> np.ndarray:
-        if allowed is None:
-            return np.ones((len(self.segment), 4, self.segment.shape[2]), dtype=bool)
-        return np.ascontiguousarray(allowed, dtype=bool)
-
-    def _as_tensors(self, posteriors: list[np.ndarray]) -> Marginals:
-        segment, long, transition = map(torch.from_numpy, posteriors)
+    def _like_scores(self, posteriors: Sequence[Any]) -> Marginals:
+        segment, long, transition = posteriors
         return Marginals(
             segment.to(self.segment),
             None if self.long is None else long.to(self.long),
@@ -171,30 +162,14 @@ class _LogPartitions(torch.autograd.Function):
     def forward(
         ctx: Any, lattice: Lattice, masks: tuple[np.ndarray | None, ...], *tensors: Tensor | None
     ) -> Tensor:
-        ctx.lattice, ctx.inputs = lattice, lattice._inputs()
-        ctx.sums = [forward(ctx.inputs._replace(allowed=lattice._mask(mask))) for mask in masks]
-        totals = np.array([result.totals for result in ctx.sums])
-        return torch.from_numpy(totals).to(lattice.segment.device)
+        ctx.lattice, ctx.backend = lattice, lattice._backend()
+        totals, ctx.sums = ctx.backend.log_partitions(masks)
+        return totals.to(lattice.segment.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_totals: Tensor) -> tuple[Tensor | None, ...]:
-        weights = np.array(d_totals.numpy(force=True), dtype=np.float64, order="C")
-        return None, None, *ctx.lattice._as_tensors(backward(ctx.inputs, ctx.sums, weights))
-
-
-def _to_array(scores: Tensor | None, dtype: type, ndim: int) -> np.ndarray:
-    if scores is None:
-        return np.empty((0,) * ndim, dtype=dtype)
-    if scores.dtype == torch.bfloat16:  # NumPy has no such type
-        scores = scores.float()
-    array: np.ndarray = np.ascontiguousarray(scores.numpy(force=True), dtype=dtype)
-    if not array.max(initial=-np.inf) < np.inf:
-        raise ValueError(
-            "The lattice's scores hold NaN or plus infinity. If a model computed them, it has "
-            "diverged: train it again with a lower learning rate."
-        )
-    return array
+        return None, None, *ctx.lattice._like_scores(ctx.backend.marginals(ctx.sums, d_totals))
 
 
 def _check_shape(name: str, array: Tensor | np.ndarray | None, shape: tuple[int, ...]) -> None:

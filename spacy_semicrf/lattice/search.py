@@ -12,14 +12,18 @@ from .segmentation import Segmentation
 
 def best_path(inputs: Inputs) -> Segmentation:
     best = forward(inputs, maximise=True)
-    if best.totals.min(initial=0.0) == -np.inf:
-        raise ValueError(
-            f"Sequence {best.totals.argmin()} has no best segmentation: every one is forbidden. "
-            "Loosen its masks."
-        )
+    check_possible(best.totals)
     path = _blank_path(len(inputs.segment))
     backtrace(inputs, best, path)
     return path
+
+
+def check_possible(totals: np.ndarray) -> None:
+    if totals.min(initial=0.0) == -np.inf:
+        raise ValueError(
+            f"Sequence {totals.argmin()} has no best segmentation: every one is forbidden. "
+            "Loosen its masks."
+        )
 
 
 def best_paths(inputs: Inputs, k: int) -> list[tuple[float, Segmentation]]:

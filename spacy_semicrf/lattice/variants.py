@@ -59,7 +59,7 @@ class JointLattice(Lattice):
 
     def _token_scores(self, path: Segmentation) -> np.ndarray:
         """[N]: the path's score, shared out among its tokens."""
-        segment, long, transition, _, offsets = self._inputs()
+        segment, long, transition, _, offsets = self._backend().inputs
         starts, ends, labels = path.segments().T
         is_short = ends - starts <= segment.shape[1]
         scores = np.zeros(len(segment))

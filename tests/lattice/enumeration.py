@@ -39,7 +39,7 @@ def parts_used(lattice, path):
 def scored_paths(lattice, sequence):
     """(score, path, parts) for every possible segmentation of one sequence."""
     arrays = {
-        name: scores.detach().double().numpy()
+        name: scores.detach().cpu().double().numpy()
         for name in ("segment", "long", "transition")
         if (scores := getattr(lattice, name)) is not None
     }

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from spacy_semicrf.lattice import JointLattice, Lattice
 
 from .enumeration import log_sum, scored_paths
-from .test_lattice import lattices
+from .test_lattice import lattices, on_every_backend
 
 
 def distributions(lattice):
@@ -48,7 +48,7 @@ def test_top_k_is_quick_when_all_paths_tie():
     assert as_path(found[0][1]) == as_path(lattice.argmax())
 
 
-@given(lattices(), st.sampled_from([0.001, 0.07, 0.6]))
+@on_every_backend(st.sampled_from([0.001, 0.07, 0.6]), n_interpreted=20)
 def test_probabilities_candidates_and_entropy(lattice, least):
     every, expected = distributions(lattice), Counter()
     for paths in every:
@@ -78,7 +78,7 @@ def test_extending_changes_no_probability(lattice, reach):
         assert found == pytest.approx(expected)
 
 
-@given(lattices(scales=[1.0], forbid=[0.0]), st.randoms(use_true_random=False))
+@on_every_backend(st.randoms(use_true_random=False), n_interpreted=8, scales=[1.0], forbid=[0.0])
 def test_excluded_segments(lattice, random):
     every = distributions(lattice)
     segments = sorted({segment for paths in every for path in paths for segment in path})

@@ -1,0 +1,58 @@
+"""Which kernels a lattice runs."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, Protocol
+
+import numpy as np
+from torch import Tensor
+
+from .cpu import NumbaBackend
+from .passes import Inputs
+from .posterior import Posterior
+from .segmentation import Segmentation
+
+# Lengths times labels. A kernel holds them all at once, and more take too long to compile.
+_MOST_FOR_TRITON = 2**15
+
+
+class Backend(Protocol):
+    """Made from a lattice's three scores, its mask and its offsets. Refuses NaN and infinity."""
+
+    @property
+    def inputs(self) -> Inputs:
+        """For what only the CPU's kernels do."""
+
+    def log_partitions(self, masks: Sequence[np.ndarray | None]) -> tuple[Tensor, Any]:
+        """[masks, sequences], each mask in place of the lattice's; and what `marginals` needs."""
+
+    def marginals(self, sums: Any, weights: Tensor) -> Sequence[Tensor | None]:
+        """The posteriors of the three scores, summed with these weights [masks, sequences]."""
+
+    def posterior(self, temperature: float) -> Posterior: ...
+
+    def best_path(self) -> Segmentation: ...
+
+
+def backend_for(segment: Tensor) -> Callable[..., Backend]:
+    if segment.is_cuda and segment.shape[1] * segment.shape[2] <= _MOST_FOR_TRITON:
+        return _cuda_backend()
+    return NumbaBackend
+
+
+@cache
+def _cuda_backend() -> Callable[..., Backend]:
+    if find_spec("triton") is None:  # As on Windows
+        return NumbaBackend
+    try:
+        from triton.runtime import driver
+
+        from .gpu.backend import TritonBackend
+
+        driver.active.get_current_target()  # Builds Triton's bridge to CUDA, with a C compiler.
+    except Exception as error:  # Its failures have no one type.
+        warnings.warn(f"Triton cannot start, so the lattice runs on the CPU: {error}", stacklevel=2)
+        return NumbaBackend
+    return TritonBackend
