@@ -52,3 +52,15 @@ def saved_segmenter(tmp_path_factory):
 def segmenter(saved_segmenter):
     """A pipeline that has learned `helpers.SEGMENTED`, loaded anew for each test."""
     return spacy.load(saved_segmenter)
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    from .tiny_transformers import save_transformer
+
+    return save_transformer(tmp_path_factory.mktemp("bert"), "bert")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("No CUDA device")

@@ -5,16 +5,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
-from thinc.api import Adam, fix_random_seed
+from thinc.api import Adam, fix_random_seed, get_current_ops
 from typer.testing import CliRunner
 
 from spacy_semicrf.cli import semicrf_app
+from spacy_semicrf.presets import Preset
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "project" / "sample"
+OWN_PRESETS = [preset.value for preset in Preset if not preset.has_transformer]
 
 MARKED = [
     "[Ada Lovelace|PER] lived in [London|LOC].",
@@ -117,6 +120,17 @@ def read_docs(path, lang="en"):
 def semicrf(*arguments):
     """Run one of our commands in this process."""
     return CliRunner().invoke(semicrf_app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def from_preset(folder, *options, **overrides):
+    assert semicrf("init", folder / "config.cfg", "--force", *options).exit_code == 0
+    config = spacy.util.load_config(folder / "config.cfg", overrides=overrides)
+    return spacy.util.load_model_from_config(config)
+
+
+def add_vectors(nlp, width=8):
+    for word in " ".join(TEXTS).lower().split():
+        nlp.vocab.set_vector(word, get_current_ops().asarray1f(np.random.randn(width)))
 
 
 def python(*arguments, **options):

@@ -12,6 +12,8 @@ from .keys import JOINER, escape, fold
 from .labeller import Labeller
 from .raw import Record
 
+_TRANSFORMER_OUTPUT = ("._.", "trf_data", None, None)  # Kilobytes a token
+
 
 class Writer:
     def __init__(self, labeller: Labeller) -> None:
@@ -26,6 +28,7 @@ class Writer:
 
 class DocBinWriter(Writer):
     def convert(self, doc: Doc, record: Record) -> Doc:
+        doc.user_data.pop(_TRANSFORMER_OUTPUT, None)
         doc.user_data.update(file=record.file, line=record.line, fields=record.fields)
         return doc
 

@@ -52,7 +52,7 @@ class BiLSTM(nn.Module):
         with_gap = nn.functional.pad(vectors, (0, 1, 0, 1))
         with_gap[-1, -1] = 1.0
         states = self._run(with_gap.index_select(0, sources).view(*packing.sources.shape, -1))
-        return states.flatten(0, 1).index_select(0, cells)
+        return states.flatten(0, 1).index_select(0, cells).to(vectors)
 
     def _drop_inputs(self, vectors: Tensor, starts: np.ndarray) -> Tensor:
         if not self.variational:

@@ -42,9 +42,10 @@ class DocumentContext(nn.Module):
         rows, index = (torch.as_tensor(x, device=states.device) for x in (repeated, groups))
         others = torch.as_tensor(sizes[groups, None] - 1).to(states)
 
-        states = states.float()  # Sums in half precision would lose their later terms.
+        # Sums in half precision would lose their later terms.
+        states = states.to(self.gate.weight.dtype)
         own = states.index_select(0, rows)
         sums = own.new_zeros(len(sizes), self.width).index_add_(0, index, own)
         mean = self.dropout((sums.index_select(0, index) - own) / others)
         gate = self.gate(torch.cat([self.dropout(own), mean, 1 / others], dim=1)).sigmoid()
-        return states.index_add(0, rows, (gate * self.project(mean)).float())
+        return states.index_add(0, rows, (gate * self.project(mean)).to(states))

@@ -18,7 +18,7 @@ class Encoder(nn.Module):
     The input is built from the width of the static vectors, which is 0 if there are none.
     """
 
-    _place: Tensor  # Says which device the module is on, faster than its parameters do.
+    _place: Tensor  # Has the module's device and type, and is quicker to find than a parameter.
 
     def __init__(
         self,
@@ -40,9 +40,9 @@ class Encoder(nn.Module):
     def forward(self, batch: TokenBatch) -> Tensor:
         """[N, width], for one token or more."""
         # Not on a CPU, where these layers are too narrow to gain, and some run in Numba.
-        device = self._place.device
-        with mixed_precision(device, enabled=device.type != "cpu"):
-            parts = [self._encode(part).float() for part in batch.split(TOKENS_AT_ONCE)]
+        place = self._place
+        with mixed_precision(place.device, enabled=not place.is_cpu):
+            parts = [self._encode(part).to(place) for part in batch.split(TOKENS_AT_ONCE)]
         return parts[0] if len(parts) == 1 else torch.cat(parts)
 
     def _encode(self, batch: TokenBatch) -> Tensor:

@@ -9,24 +9,22 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
-from spacy_semicrf.presets import Preset
-
-from ..helpers import MARKED, TEXTS, assert_learned, examples, fit, semicrf, word_examples
+from ..helpers import (
+    MARKED,
+    OWN_PRESETS,
+    TEXTS,
+    add_vectors,
+    assert_learned,
+    examples,
+    fit,
+    from_preset,
+    semicrf,
+    word_examples,
+)
 from ..pipeline.test_chunker import annotated
 
 
-def from_preset(folder, *options, **overrides):
-    assert semicrf("init", folder / "config.cfg", "--force", *options).exit_code == 0
-    config = spacy.util.load_config(folder / "config.cfg", overrides=overrides)
-    return spacy.util.load_model_from_config(config)
-
-
-def add_vectors(nlp, width=8):
-    for word in " ".join(TEXTS).lower().split():
-        nlp.vocab.set_vector(word, np.random.randn(width).astype("f"))
-
-
-@pytest.mark.parametrize("preset", [preset.value for preset in Preset])
+@pytest.mark.parametrize("preset", OWN_PRESETS)
 def test_every_preset_learns_spans_of_any_length(preset, tmp_path):
     nlp = from_preset(tmp_path, "--preset", preset)
     add_vectors(nlp)
@@ -43,7 +41,7 @@ def test_every_preset_learns_spans_of_any_length(preset, tmp_path):
     assert together == pytest.approx(alone, abs=1e-3)
 
 
-@pytest.mark.parametrize("preset", [preset.value for preset in Preset])
+@pytest.mark.parametrize("preset", OWN_PRESETS)
 @pytest.mark.parametrize("task", ["chunk", "segment"])
 def test_every_preset_trains_for_the_other_tasks_without_vectors(preset, task, tmp_path):
     nlp = from_preset(tmp_path, "--preset", preset, "--task", task)

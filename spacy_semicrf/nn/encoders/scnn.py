@@ -25,11 +25,12 @@ class SCNN(nn.Module):
     def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
         # With gaps of zeros between sentences, no filter reads two.
         gap = len(self.convolutions)
-        places = torch.as_tensor((batch.sentence_starts * gap + 1).cumsum(), device=states.device)
+        steps = batch.sentence_starts * gap + 1
+        places = torch.as_tensor(steps.cumsum(), device=states.device)
         features = []
         for size, convolution in enumerate(self.convolutions, start=1):
             taps = convolution(states).view(len(states), size, -1)
-            spread = taps.new_zeros(int(places[-1]) + gap, *taps.shape[1:])
+            spread = taps.new_zeros(int(steps.sum()) + gap, *taps.shape[1:])
             spread.index_copy_(0, places, taps)
             lefts = places - (size - 1) // 2
             shifted = [tap.index_select(0, lefts + k) for k, tap in enumerate(spread.unbind(1))]

@@ -26,7 +26,7 @@ class Highway(nn.Module):
         self.project = Linear(width, 2 * width)
 
     def forward(self, values: Tensor) -> Tensor:
-        gate, changed = self.project(values).chunk(2, dim=1)
+        gate, changed = self.project(values).to(values).chunk(2, dim=1)
         return torch.lerp(values, changed.relu(), gate.sigmoid())
 
 
