@@ -68,7 +68,8 @@ def _config(row: str, task: Task, lang: str, has_pos: bool) -> str:
             f"No preset {row!r}. Choose from {', '.join(Preset)}, "
             f"with +{' or +'.join(VARIANTS)} after it if wanted."
         )
-    pos = PosSource.corpus if has_pos and name not in _WITHOUT_POS else PosSource.none
+    reads_pos = has_pos and name not in _WITHOUT_POS and not Preset(name).has_transformer
+    pos = PosSource.corpus if reads_pos else PosSource.none
     text = render_config(task=task, lang=lang, preset=Preset(name), pos=pos)
     config = spacy.util.load_config_from_str(text)
     for key, value in map(VARIANTS.__getitem__, variants):
