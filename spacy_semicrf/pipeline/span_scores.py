@@ -44,12 +44,20 @@ def score_chunks(
     return Scorer.score_spans(examples, "chunks", getter=chunks) | details
 
 
+def scored_labels(
+    reference: Doc, default: Container[str] | None, own: Iterable[str] | None
+) -> Container[str] | None:
+    """Those that the reference was annotated for, or None for all. A list with none of the
+    component's `own` labels is about another component's spans."""
+    labels = reference.user_data.get(COMPLETE_LABELS_KEY, default)
+    return None if labels is None or (own and not any(y in labels for y in own)) else labels
+
+
 def _for_complete_labels(
     example: Example, default: Container[str] | None, own: Iterable[str] | None
 ) -> Example:
     """Without the spans of the labels that the reference was not annotated for."""
-    labels = example.reference.user_data.get(COMPLETE_LABELS_KEY, default)
-    if labels is None or (own and not any(label in labels for label in own)):
+    if (labels := scored_labels(example.reference, default, own)) is None:
         return example
     example = example.copy()
     for doc in (example.predicted, example.reference):

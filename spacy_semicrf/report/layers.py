@@ -1,6 +1,6 @@
 """The kinds of span that a pipeline's semi-CRF components write."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,8 +13,9 @@ from ..pipeline.base import SemiCRFPipe
 from ..pipeline.chunker import SemiCRFChunker
 from ..pipeline.ner import SemiCRFEntityRecognizer
 from ..pipeline.segmenter import SemiCRFSegmenter
+from ..pipeline.span_scores import scored_labels
 from ..pipeline.word_scores import score_words
-from ..tasks import COMPLETE_LABELS_KEY, Task
+from ..tasks import Task
 from .loading import InputError
 
 _TASKS = {
@@ -64,11 +65,12 @@ class Layer:
     def length(self, span: Span) -> int:
         return span.end_char - span.start_char if self.task is Task.segment else len(span)
 
-    def complete_labels(self, reference: Doc) -> Sequence[str] | None:
+    def complete_labels(self, reference: Doc) -> Container[str] | None:
         """The only labels that the reference was annotated for, or None for all."""
         settings = [pipe.complete_labels for pipe in self.pipes.values()]
         default = [y for labels in settings for y in labels or ()] if all(settings) else None
-        return reference.user_data.get(COMPLETE_LABELS_KEY, default) if self.has_labels else None
+        own = [label for pipe in self.pipes.values() for label in pipe.labels]
+        return scored_labels(reference, default, own) if self.has_labels else None
 
     def unknown_tokens(self, reference: Doc) -> np.ndarray:
         """Those of which the reference does not say whether they are in a span."""

@@ -103,6 +103,14 @@ def test_complete_labels_count_as_they_do_in_evaluation(tmp_path, saved_ner):
     assert overall["f"] == ner.evaluate(examples(ner, REVISED))["ents_f"]
 
 
+def test_labels_of_another_component_hide_nothing(tmp_path, saved_ner):
+    docs = references(MARKED)
+    for doc in docs:
+        doc.user_data["semicrf_complete_labels"] = ["NP"]
+    figures, _ = report(tmp_path, saved_ner, docs)
+    assert counts(figures["components"]["semicrf_ner"]["overall"]) == (11, 11, 11)
+
+
 def test_components_that_write_to_one_place_share_a_section(tmp_path, saved_ner, ner):
     ner.add_pipe("semicrf_ner", "second", source=spacy.load(saved_ner))
     ner.to_disk(tmp_path / "model")
