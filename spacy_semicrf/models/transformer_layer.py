@@ -170,4 +170,5 @@ def _alignment(by_doc: list[Windows], first_rows: list[int], longest: int) -> Ra
     """For each token, its pieces' places among the windows laid end to end."""
     pairs = zip(by_doc, first_rows, strict=False)
     places = np.concatenate([(cut.rows + first) * longest + cut.columns for cut, first in pairs])
-    return Ragged(places.astype(np.int32), np.concatenate([cut.pieces_per_token for cut in by_doc]))
+    arrays: Any = places.astype(np.int32), np.concatenate([cut.pieces_per_token for cut in by_doc])
+    return Ragged(*arrays)

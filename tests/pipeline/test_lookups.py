@@ -11,8 +11,16 @@ from spacy_semicrf.corpus.segment_table import SegmentTable
 from spacy_semicrf.models.shim import shim_of
 from spacy_semicrf.presets import Preset
 
-from ..cli.test_presets import from_preset
-from ..helpers import assert_learned, entities, examples, fit, new_ner, new_segmenter, words
+from ..helpers import (
+    assert_learned,
+    entities,
+    examples,
+    fit,
+    from_preset,
+    new_ner,
+    new_segmenter,
+    words,
+)
 
 NAMES = ["".join(random.Random(i).choices("bdfgklmnprstaeiou", k=7)) + " river" for i in range(240)]
 
