@@ -10,6 +10,9 @@ from .linear import Linear
 
 # spaCy gives words such as "mark" and "meta" consecutive keys, which plain sums would mix up.
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
+# Training leaves the layer out unless it would reach this share of the tokens. What it learned
+# from a few short texts would be noise on long ones. The head start outweighs the first batches.
+_LEAST_SHARE, _HEAD_START = 0.1, 1000
 
 
 class DocumentContext(nn.Module):
@@ -25,10 +28,12 @@ class DocumentContext(nn.Module):
         self.dropout = Dropout()
         self.gate = Linear(2 * input_width + 1, input_width)
         self.project = Linear(input_width, input_width, bias=False)
-        # Training on single sentences never reaches this layer, which must then add nothing.
-        nn.init.zeros_(self.project.weight)
+        nn.init.zeros_(self.project.weight)  # Untrained, it must add nothing.
+        self._n_tokens, self._n_reached = _HEAD_START, 0
 
     def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
+        if self.training:
+            self._n_tokens += len(batch)
         if np.count_nonzero(batch.sentence_starts) == np.count_nonzero(batch.passage_starts):
             return states
         passages = batch.passage_starts.cumsum()
@@ -38,6 +43,10 @@ class DocumentContext(nn.Module):
         if self.training:  # So that the model holds up on single sentences too.
             in_use &= torch.rand(len(in_use)).numpy() >= self.passage_dropout
         repeated = ((sizes[groups] > 1) & in_use[passages]).nonzero()[0]
+        if self.training:
+            self._n_reached += len(repeated)
+            if self._n_reached < _LEAST_SHARE * self._n_tokens:
+                return states
         groups = groups[repeated]
         rows, index = (torch.as_tensor(x, device=states.device) for x in (repeated, groups))
         others = torch.as_tensor(sizes[groups, None] - 1).to(states)

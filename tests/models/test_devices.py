@@ -40,6 +40,8 @@ def prepared(folder, preset, task, **settings):
     if preset not in ("labeler", "crf"):
         initialize["wrong_segments"] = 10
     data = examples(nlp, MARKED[:3]) if task == "ner" else word_examples(nlp)
+    if task == "ner":  # Long enough for the document context to be trained.
+        data += examples(nlp, [" ".join([MARKED[2]] * 20)])
     nlp.initialize(lambda: data)
     return nlp, data
 
@@ -92,7 +94,7 @@ def gpu():
 def test_trained_on_a_gpu_and_loaded_on_a_cpu(gpu, preset, tiny_bert, tmp_path):
     settings = overrides(tiny_bert) if preset.has_transformer else {}
     nlp, data = prepared(tmp_path, preset.value, "ner", **settings)
-    fit(nlp, data, steps=120)
+    fit(nlp, data[:3], steps=120)
     assert nlp.pipeline[-1][1].model.predict(Tokens([nlp(TEXTS[0])])).lattice.segment.is_cuda
     assert_learned(nlp, MARKED[:3])
     nlp.to_disk(tmp_path / "model")

@@ -40,7 +40,7 @@ def test_bilstm_reads_a_long_sentence_in_windows():
 
 
 def test_document_context_uses_the_other_occurrences_in_the_passage():
-    layer, states = DocumentContext(4, passage_dropout=0.0), torch.randn(9, 4)
+    layer, states = DocumentContext(4, passage_dropout=0.0).eval(), torch.randn(9, 4)
     torch.nn.init.normal_(layer.project.weight)
     batch = batch_of([1, 2, 1, 1, 1, 2, 2, 3, 3], [0, 2, 4, 6, 7], passage_starts=[0, 4, 7])
     expected = states.clone()
@@ -49,6 +49,17 @@ def test_document_context_uses_the_other_occurrences_in_the_passage():
         gate = layer.gate(torch.cat([states[token], mean, torch.tensor([1 / len(others)])])[None])
         expected[token] += (gate.sigmoid() * layer.project(mean[None]))[0]
     close(layer(states, batch), expected)
+
+
+@pytest.mark.parametrize(("n_sentences", "is_trained"), [(0, True), (30, False)])
+def test_document_context_learns_only_from_a_corpus_of_documents(n_sentences, is_trained):
+    layer, states = DocumentContext(4, passage_dropout=0.0), torch.randn(9, 4)
+    words = [1, 2, 1, 1, 1, 2, 2, 3, 3]
+    for _ in range(20):
+        for _ in range(n_sentences):
+            layer(states, batch_of(words))
+        output = layer(states, batch_of(words, [0, 4]))
+    assert output.requires_grad == is_trained
 
 
 @pytest.mark.parametrize(("n_tokens", "reach"), [(1, 3), (6, 1), (6, 4), (300, 3)])
