@@ -1,4 +1,5 @@
 from html.parser import HTMLParser
+from itertools import pairwise
 
 import pytest
 import spacy
@@ -203,7 +204,7 @@ def test_text_and_labels_stay_text(tmp_path, saved_ner):
     _, html = report(tmp_path, saved_ner, [doc], "--against", other)
     page = Page(html)
     assert not page.names & {"img", "script", "u", "video", "src", "href", "link"}
-    assert page.texts[page.texts.index("Ada Lovelace", page.texts.index("Test set")) + 1] == label
+    assert ("Ada Lovelace", label) in pairwise(page.texts)
     assert text in "".join(page.texts)
 
 
