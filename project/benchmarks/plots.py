@@ -50,7 +50,8 @@ def plot_mining() -> None:
     for row in read_table("Mined for"):
         name = row["Mined for"]
         _point(axes, row["Diversity"], row["Errors cut"], name, _OURS)
-        _point(axes, row["Paper's diversity"], row["Paper's cut"], f"{name}, paper", _OTHERS)
+        official = f"{name.split()[0]}, paper"
+        _point(axes, row["Paper's diversity"], row["Paper's cut"], official, _OTHERS)
     figure.savefig(DOCS / "images" / "mining.png", dpi=130)
 
 
