@@ -91,7 +91,7 @@ class _TransformerShim(ModuleShim):
 
 def _build_network(config: str, *, window: int, **settings: bool) -> PretrainedNetwork:
     values = json.loads(config)
-    # With dropout on its attention, a CPU has no fused kernel, and trains half as fast.
+    # With dropout on its attention, a CPU has no fused kernel for it.
     values.update(dict.fromkeys(values.keys() & _ATTENTION_DROPOUTS, 0.0))
     described = AutoConfig.for_model(**values)
     if window > (most := getattr(described, "max_position_embeddings", window)):
