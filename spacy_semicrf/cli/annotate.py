@@ -1,14 +1,10 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..corpus.records import CorpusError
-from ..mining.errors import ClusterError
-from .common import CodeOption, fail
+from .common import CodeOption, explained_errors
 
 SHARD_SIZE = 500_000
 
@@ -91,16 +87,3 @@ def annotate(
         if outcome.bad_records:
             typer.echo(f"{output / BAD_RECORDS} lists them all", err=True)
         typer.echo(f"Wrote {output}: {outcome.records:,} records in {len(outcome.shards):,} shards")
-
-
-@contextmanager
-def explained_errors() -> Iterator[None]:
-    try:
-        yield
-    except CorpusError as error:
-        fail(str(error))
-    except ClusterError as error:
-        fail(f"--ray: {error}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")

@@ -1,12 +1,16 @@
 """Options and behaviour that the commands share."""
 
-import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 from spacy.util import get_lang_class
 
+from ..corpus.records import CorpusError
+from ..mining.errors import ClusterError
+from ..mining.files import replacing
 from ..tasks import Task
 
 
@@ -37,15 +41,36 @@ def fail(message: str) -> NoReturn:
     raise typer.Exit(1)
 
 
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    try:
+        yield
+    except CorpusError as error:
+        fail(str(error))
+    except ClusterError as error:
+        fail(f"--ray: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Write the file completely, or leave what was there."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    write_together({path: content})
+
+
+def write_together(contents: dict[Path, bytes]) -> None:
+    """No file is replaced until all are written."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            stack.enter_context(_replacing_or_failing(path)).write_bytes(content)
+
+
+@contextmanager
+def _replacing_or_failing(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path) as partial:
+            yield partial
     except OSError as error:
         fail(f"cannot write {path}: {error.strerror}. Choose another place.")

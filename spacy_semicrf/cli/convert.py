@@ -7,7 +7,7 @@ import typer
 
 from ..corpus.options import Annotation, Answers, Format, Misaligned, Options, Overlaps
 from ..tasks import Task
-from .common import LangOption, TaskOption, fail, write_whole
+from .common import LangOption, TaskOption, fail, write_together
 
 _DEFAULT_DEV_SHARE = 0.1
 
@@ -107,11 +107,12 @@ def convert(
         clear_frames(error.__traceback__)  # Ends the readers, and so their progress bars.
         fail(str(error))
     summary = "\n".join(summarize(source, documents))
-    docbins = [to_docbin(part, options) for part in parts]
+    docbins = {path: to_docbin(part, options) for path, part in zip(outputs, parts, strict=True)}
     del documents, parts  # Serialising needs their memory.
-    _write_all(outputs, [docbin.to_bytes() for docbin in docbins])
+    # A new dev set beside an old training set could share documents with it.
+    write_together({path: docbin.to_bytes() for path, docbin in docbins.items()})
     typer.echo(summary)
-    for path, docbin in zip(outputs, docbins, strict=True):
+    for path, docbin in docbins.items():
         typer.echo(f"Wrote {path}" + (f" with {len(docbin):,} of the documents" if dev else ""))
 
 
@@ -134,16 +135,3 @@ def _split_list(option: str, text: str | None) -> tuple[str, ...]:
     if not all(names):
         fail(f"{option} has an empty name. Give names with a comma between them.")
     return names
-
-
-def _write_all(paths: list[Path], contents: list[bytes]) -> None:
-    """A new dev set beside an old training set could share documents with it."""
-    if len(paths) == 1:
-        return write_whole(paths[0], contents[0])
-    waiting = paths[1].with_name(f"{paths[1].name}.{os.getpid()}")
-    write_whole(waiting, contents[1])
-    try:
-        write_whole(paths[0], contents[0])
-        waiting.replace(paths[1])
-    finally:
-        waiting.unlink(missing_ok=True)

@@ -14,9 +14,8 @@ from .annotate import (
     RayOption,
     ShardSizeOption,
     TextKeyOption,
-    explained_errors,
 )
-from .common import CodeOption, fail, write_whole
+from .common import CodeOption, explained_errors, fail, write_whole
 from .table import refuse_to_replace_other_file
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import CodeOption, fail, write_whole
+from .common import CodeOption, fail, write_together
 
 _PRECISIONS = [0.8, 0.9, 0.95, 0.99]
 
@@ -79,8 +79,7 @@ def report(
         json_path: json.dumps(figures, ensure_ascii=False, indent=1),
         output: render_page(figures),
     }
-    for path, content in contents.items():
-        write_whole(path, content.encode("utf-8", "replace"))
+    write_together({path: text.encode("utf-8", "replace") for path, text in contents.items()})
     typer.echo("\n".join([*_summary(figures), f"Wrote {output} and {json_path}"]))
 
 

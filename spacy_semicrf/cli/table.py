@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from ..corpus.records import CorpusError
-from .annotate import explained_errors
-from .common import fail, write_whole
+from .common import explained_errors, fail, write_whole
 
 table_app = typer.Typer(
     help="Convert a segment table to and from word2vec's format.", no_args_is_help=True
