@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..tasks import Task
 from .alignment import Aligner
 from .blocks import Block, read_blocks
-from .layout import named_column, sample_rows, split_cells, to_columns
+from .layout import choose_tag_column, named_column, sample_rows, split_cells, to_columns
 from .records import Document
 from .sentences import Sentence, decode_spans, to_documents
 from .source import Place, Source
@@ -70,11 +70,13 @@ class _SentenceReader:
         self.width = len(columns)
         self.tag = named_column(source, "--tag-column", options.tag_column, self.width)
         self.pos = named_column(source, "--pos-column", options.pos_column, self.width)
-        if self.tag is None:
-            own_columns = range(_MISC, self.width)
-            self.tag = next((i for i in own_columns if all(map(_is_tag, columns[i]))), None)
-            if self.tag is not None and set(columns[self.tag]) == {"_"}:
-                self.tag = None
+        if self.tag is None and options.task is not Task.segment:
+            tagged = {
+                i: cells
+                for i, cells in enumerate(columns[_MISC:], _MISC)
+                if all(map(_is_tag, cells)) and set(cells) != {"_"}
+            }
+            self.tag = choose_tag_column(source, tagged) if tagged else None
         if options.pos_column is None:
             self.pos = next((i for i in (_XPOS, _UPOS) if set(columns[i]) != {"_"}), None)
         self.has_tags = self.marks_spacing = False

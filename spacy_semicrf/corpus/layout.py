@@ -108,7 +108,7 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _find_span_tags(source: Source, columns: dict[int, Column], width: int) -> int:
-    tagged = [i for i, cells in columns.items() if mostly(map(parse_tag, cells))]
+    tagged = {i: cells for i, cells in columns.items() if mostly(map(parse_tag, cells))}
     if not tagged or width < 2:
         raise source.error(
             None,
@@ -116,10 +116,15 @@ def _find_span_tags(source: Source, columns: dict[int, Column], width: int) -> i
             "token a line, with tabs or spaces between the columns; "
             "or, if the file marks words, pass --task segment.",
         )
+    return choose_tag_column(source, tagged)
+
+
+def choose_tag_column(source: Source, tagged: dict[int, Column]) -> int:
+    """Of the columns that hold tags, the task's."""
     # CoNLL-2003 has syntactic chunks before its entities.
-    chunks = [i for i in tagged if {"B-NP", "I-NP"} & set(columns[i])]
+    chunks = [i for i, cells in tagged.items() if {"B-NP", "I-NP"} & set(cells)]
     others = [i for i in tagged if i not in chunks]
-    fitting = (chunks if source.options.task is Task.chunk else others) or tagged
+    fitting = (chunks if source.options.task is Task.chunk else others) or list(tagged)
     if len(fitting) > 1:
         numbers = " and ".join(str(i + 1) for i in fitting)
         raise source.error(None, f"columns {numbers} hold tags. Choose with --tag-column.")

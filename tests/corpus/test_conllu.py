@@ -45,6 +45,22 @@ def test_words_that_spell_their_token_stay_apart(tmp_path, content):
     assert [token.tag_ for token in doc] == ["NNP", "POS", "NN", "."] and "XPOS" in result.output
 
 
+def test_tags_are_found_in_columns_after_an_empty_misc(tmp_path):
+    rows = conllu("1 Ada PROPN NNP _", "2 wrote VERB VBD _").splitlines()[:2]
+
+    def with_columns(*cells):
+        return "".join(f"{row}\t{more}\n" for row, more in zip(rows, cells, strict=True))
+
+    assert "columns 11 and 12 hold tags" in refusal(tmp_path, with_columns("B-A\tB-B", "O\tO"))
+    _, (doc,) = convert(tmp_path, with_columns("B-PER", "O"))
+    assert entities(doc) == [("Ada", "PER")]
+    both = with_columns("B-NP\tB-PER", "B-VP\tO")
+    _, (doc,) = convert(tmp_path, both)
+    assert entities(doc) == [("Ada", "PER")]
+    _, (doc,) = convert(tmp_path, both, task="chunk")
+    assert [span.label_ for span in doc.spans["chunks"]] == ["NP", "VP"]
+
+
 def test_a_contraction_keeps_its_written_form(tmp_path):
     message = refusal(tmp_path, FRENCH)
     assert "'du Havre'" in message and "--misaligned" in message
