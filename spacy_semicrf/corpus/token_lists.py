@@ -19,7 +19,7 @@ _TASK_KEYS = {Task.ner: "ner_tags", Task.chunk: "chunk_tags"}
 def has_token_list(source: Source, record: Record) -> bool:
     if _tokens(record) is None:
         return False
-    if source.options.task is Task.segment or not isinstance(record.get("text"), str):
+    if source.options.task is Task.segment or _text(source, record) is None:
         return True
     tags = record.get(_tag_key(source, record))
     return isinstance(tags, list) and bool(tags) and isinstance(tags[0], str | int)
@@ -60,15 +60,18 @@ def _tokens(record: Record) -> list[str] | None:
     return _strings(next((record[key] for key in _TOKEN_KEYS if key in record), None))
 
 
+def _text(source: Source, record: Record) -> str | None:
+    text = record.get(source.options.text_key or "text")
+    return text if isinstance(text, str) else None
+
+
 def _tag_key(source: Source, record: Record) -> str:
     usual = _TASK_KEYS[source.options.task]
     return source.options.spans_key or next((k for k in (usual, *_TAG_KEYS) if k in record), usual)
 
 
 def _read_sentence(source: Source, place: Place, record: Record, words: list[str]) -> Sentence:
-    sentence = Sentence([place.line], words, record=place.record)
-    text = record.get(source.options.text_key or "text")
-    sentence.text = text if isinstance(text, str) else None
+    sentence = Sentence([place.line], words, record=place.record, text=_text(source, record))
     pos = _strings(record.get("pos_tags"))
     if pos and len(pos) == len(words) and source.options.pos_column != 0:
         sentence.pos = pos

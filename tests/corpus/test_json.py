@@ -114,6 +114,12 @@ def test_a_refusal_names_the_option_that_resolves_it(tmp_path, record, message, 
     assert entities(doc) == found
 
 
+def test_a_list_of_tokens_does_not_hide_the_spans_of_a_named_text(tmp_path):
+    content = jsonl({"body": TEXT, "tokens": TOKENS, "entities": SPANS})
+    _, (doc,) = convert(tmp_path, content, "--text-key", "body")
+    assert entities(doc) == FOUND
+
+
 def test_the_tokens_of_a_dropped_span_are_left_unknown(tmp_path):
     result, (doc,) = convert(tmp_path, jsonl(prodigy([(0, 11, "PER")])), "--misaligned", "drop")
     assert [token.ent_iob_ for token in doc] == ["", "", "O", "O", "O"]
