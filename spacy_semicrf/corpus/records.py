@@ -9,8 +9,11 @@ class CorpusError(ValueError):
     """A file cannot be read. The message gives the place, the cause and the remedy."""
 
     def __init__(self, path: Path, line: int | None, message: str) -> None:
-        place = f"{path}, line {line}" if line else str(path)
-        super().__init__(f"{place}: {message}")
+        super().__init__(path, line, message)  # Pickle remakes a worker's error from these.
+
+    def __str__(self) -> str:
+        path, line, message = self.args
+        return f"{path}, line {line}: {message}" if line else f"{path}: {message}"
 
 
 class LabelledSpan(NamedTuple):

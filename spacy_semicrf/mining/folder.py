@@ -70,12 +70,12 @@ class Folder:
         return self.path / f"part-{shard:06d}.{self.ending}"
 
     def is_done(self, shard: int) -> bool:
-        return self._report(shard).exists() and (
-            self.output(shard).exists() or not self.report(shard).records
-        )
+        """One with no good record is tried again, as the fault may have been the machine's."""
+        return self._report(shard).exists() and self.output(shard).exists()
 
     def put_input(self, shard: int, records: list[Record]) -> None:
         """A compressed file cannot be entered midway, so each shard waits in a file of its own."""
+        self._report(shard).unlink(missing_ok=True)  # It would pass for the new output's.
         (self._waiting / str(shard)).write_bytes(srsly.msgpack_dumps(list(map(list, records))))
 
     def input(self, shard: int) -> list[Record]:

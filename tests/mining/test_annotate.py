@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import pickle
 import shutil
 import signal
 import subprocess
@@ -11,8 +12,9 @@ import pytest
 import spacy
 from filelock import FileLock
 
+from spacy_semicrf.corpus.records import CorpusError
 from spacy_semicrf.mining import raw as raw_module
-from spacy_semicrf.mining import worker
+from spacy_semicrf.mining import worker, writers
 
 from ..helpers import MARKED, SEGMENTED, TEXTS, offsets, parse, read_docs, words
 from .helpers import LINES, assert_same_tasks, read_tasks, refusal, succeed, with_trap, write_lines
@@ -157,6 +159,20 @@ def test_a_run_that_wrote_nothing_can_be_corrected(saved_ner, tmp_path, out):
     assert "--encoding" in refusal(*command)
     succeed(*command, "--encoding", "utf-16")
     assert [task["text"] for task in read_tasks(out)] == TEXTS[:1]
+
+
+def test_a_failure_of_every_record_is_not_remembered(saved_ner, raw, out, monkeypatch):
+    command = ["annotate", saved_ner, raw, "-o", out, *AS_JSON]
+    with monkeypatch.context() as broken:
+        broken.setattr(writers.JsonWriter, "convert", None)
+        assert "the pipeline failed" in refusal(*command)
+    succeed(*command)
+    assert [task["text"] for task in read_tasks(out)] == LINES
+
+
+def test_an_error_survives_the_way_from_a_worker(raw):
+    error = pickle.loads(pickle.dumps(CorpusError(raw, 3, "it does not load.")))
+    assert str(error) == f"{raw}, line 3: it does not load."
 
 
 def test_mistakes_are_explained(saved_ner, raw, tmp_path, out):
