@@ -2,14 +2,7 @@ import pytest
 import spacy
 from spacy.training import Example
 
-from ..helpers import MARKED, fit, new_segmenter, parse
-
-
-def save(nlp, data, tmp_path_factory):
-    fit(nlp, data)
-    path = tmp_path_factory.mktemp("model")
-    nlp.to_disk(path)
-    return path
+from ..helpers import MARKED, fit, parse
 
 
 @pytest.fixture(scope="package")
@@ -22,9 +15,7 @@ def saved_chunker(tmp_path_factory):
     for text, spans in map(parse, MARKED):
         data.append(Example.from_dict(nlp.make_doc(text), {"spans": {"phrases": spans}}))
     nlp.initialize(lambda: data)
-    return save(nlp, data, tmp_path_factory)
-
-
-@pytest.fixture(scope="package")
-def saved_segmenter(tmp_path_factory):
-    return save(*new_segmenter(), tmp_path_factory)
+    fit(nlp, data)
+    path = tmp_path_factory.mktemp("chunker")
+    nlp.to_disk(path)
+    return path
