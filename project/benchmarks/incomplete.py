@@ -20,6 +20,7 @@ from .inputs import read_gold, sentences_of, tokenized
 from .measures import accuracy
 from .training import train
 
+CASES = ("hidden", "sentences", "new-label")
 Change = Callable[[list[Doc]], Iterable[Doc]]
 
 
@@ -29,8 +30,10 @@ def incomplete(
     new_label: str = "MISC",
     lang: str = "en",
     overrides: str = "",
-    cases: str = "hidden,sentences,new-label",
+    cases: str = ",".join(CASES),
 ) -> None:
+    if unknown := set(cases.split(",")) - set(CASES):
+        raise typer.BadParameter(f"No case {min(unknown)!r}. Choose from {', '.join(CASES)}.")
     torch.set_num_threads(1)
     config = spacy.util.load_config_from_str(render_config(task=Task.ner, lang=lang))
 

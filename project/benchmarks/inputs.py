@@ -1,5 +1,6 @@
 """A test set: the forms in which a pipeline is given it, and the spans that it holds."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,25 @@ def spans_in(doc: Doc, task: Task) -> list[Span]:
     return list(doc.spans.get(CHUNKS_KEY, doc.ents) if task is Task.chunk else doc.ents)
 
 
+def as_doc(span: Span) -> Doc:
+    doc = span.as_doc()
+    doc.has_unknown_spaces = span.doc.has_unknown_spaces  # It decides which tokens training sees.
+    return doc
+
+
 def sentences_of(docs: list[Doc]) -> list[Doc]:
     return [
         sentence
         for doc in docs
         for parts in [list(doc.sents)]
-        for sentence in ([doc] if len(parts) == 1 else map(Span.as_doc, parts))
+        for sentence in ([doc] if len(parts) == 1 else map(as_doc, parts))
     ]
+
+
+def sentence_texts(docs: list[Doc], task: Task) -> list[str]:
+    if task is Task.segment:
+        return [part for doc in docs for part in re.split("(?<=[。！？])", doc.text) if part]
+    return [sentence.text for sentence in sentences_of(docs)]
 
 
 def without_sentences(gold: Doc) -> Doc:

@@ -1,8 +1,8 @@
 """Accuracy and speed of one trained pipeline."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,15 @@ from spacy.tokens import Doc
 
 from spacy_semicrf.tasks import Task
 
-from .inputs import as_given, read_gold, sentences_of, spans_in, tokenized, without_sentences
+from .inputs import (
+    as_given,
+    read_gold,
+    sentence_texts,
+    sentences_of,
+    spans_in,
+    tokenized,
+    without_sentences,
+)
 
 LONG = 10
 BATCHED = "nlp.pipe on tokenized Docs"
@@ -48,26 +56,23 @@ def f1(predicted: Iterable[Doc], gold: list[Doc], task: Task, longer_than: int =
         }
         for docs in (predicted, gold)
     )
-    return 200 * len(found & wanted) / (len(found) + len(wanted))
+    return 200 * len(found & wanted) / max(len(found) + len(wanted), 1)
 
 
 def _texts(docs: list[Doc]) -> list[str]:
     return [doc.text for doc in docs]
 
 
-def _chinese_sentences(docs: list[Doc]) -> list[str]:
-    return [part for text in _texts(docs) for part in re.split("(?<=[。！？])", text) if part]
-
-
 def interfaces(task: Task) -> dict[str, tuple[bool, Callable[[list[Doc]], list[Any]]]]:
     """Whether the calls are batched, and how their inputs are made."""
+    sentences = partial(sentence_texts, task=task)
     if task is Task.segment:
-        return {BATCHED_TEXT: (True, _texts), "one sentence a call": (False, _chinese_sentences)}
+        return {BATCHED_TEXT: (True, _texts), "one sentence a call": (False, sentences)}
     return {
         BATCHED: (True, lambda docs: list(map(tokenized, docs))),
         BATCHED_TEXT: (True, _texts),
         "one tokenized sentence a call": (False, lambda d: list(map(tokenized, sentences_of(d)))),
-        "one sentence of text a call": (False, lambda docs: _texts(sentences_of(docs))),
+        "one sentence of text a call": (False, sentences),
     }
 
 

@@ -13,11 +13,14 @@ SENTENCES = {
 
 def show(model: Path, text: str = "") -> None:
     nlp = spacy.load(model)
-    doc = nlp(text or SENTENCES[str(nlp.lang)])
+    if not (text := text or SENTENCES.get(str(nlp.lang), "")):
+        raise typer.BadParameter(f"Give a sentence in the language {nlp.lang!r} with --text.")
+    doc = nlp(text)
     print(doc.text)
     for spans in (doc.ents, *doc.spans.values()):
         for span in spans:
-            print(f"  {span._.semicrf_score:.2f}  {span.label_:<8}{span.text}")
+            score = "" if span._.semicrf_score is None else f"{span._.semicrf_score:.2f}"
+            print(f"{score:>6}  {span.label_:<8}{span.text}")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,10 @@ def mine(
         Path | None,
         typer.Option(metavar="DIR", help="The token vectors' folder: TABLE.vectors if not given."),
     ] = None,
+    join: Annotated[
+        str | None,
+        typer.Option(metavar="PIPELINE", help="Join the token vectors to this pipeline's vectors."),
+    ] = None,
     processes: ProcessesOption = None,
     ray: RayOption = None,
     width: Annotated[int, typer.Option(help="Of segment vectors.", min=1, max=1024)] = 50,
@@ -63,7 +67,7 @@ def mine(
     from ..mining.folder import BAD_RECORDS, STATE, Folder
     from ..mining.keys import tokens_of
     from ..mining.processes import default_processes
-    from ..mining.vector_folder import write_vectors
+    from ..mining.vector_folder import as_vectors, joined, read_vectors, write_vectors
 
     vectors, work = vectors or Path(f"{output}.vectors"), Path(f"{output}.work")
     problems = Path(f"{output}.{BAD_RECORDS}")
@@ -80,6 +84,8 @@ def mine(
     )
     with explained_errors():
         _check_outputs(inputs, output, vectors, work)
+        if join:
+            read_vectors(join)  # To fail now. They are not kept, as the workers need the memory.
         with annotated(request, Folder(work, "segments"), is_scratch=True) as outcome:
             # Only now, so that gensim takes no memory while the workers run.
             from ..mining.embedding import Embedder
@@ -96,8 +102,9 @@ def mine(
             threads = (None if ray else processes) or default_processes()
             embedder = Embedder(outcome.shards, work / STATE / "corpus.txt", threads, epochs)
             rows = np.hstack([embedder.segment_vectors(keys, width), *columns])
-            tokens, token_vectors = embedder.token_vectors(token_width)
-            write_vectors(vectors, outcome.lang, tokens, token_vectors)
+            mined = as_vectors(*embedder.token_vectors(token_width))
+            mined = joined(read_vectors(join), mined) if join else mined
+            write_vectors(vectors, outcome.lang, mined)
             write_whole(output, SegmentTable(list(map(tokens_of, keys)), rows).to_bytes())
             problems.unlink(missing_ok=True)
             if outcome.bad_records:
@@ -107,7 +114,7 @@ def mine(
     typer.echo(
         f"Wrote {output}: {len(keys):,} segments of width {rows.shape[1]}, "
         f"from {outcome.records:,} records\n"
-        f"Wrote {vectors}: {len(tokens):,} vectors of width {token_width}\n"
+        f"Wrote {vectors}: {mined.shape[0]:,} vectors of width {mined.shape[1]}\n"
         f"Train with --paths.segments {output} --paths.vectors {vectors}"
     )
 

@@ -7,7 +7,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import spacy
 import srsly
+from spacy.strings import StringStore
 from spacy.vectors import Vectors
+
+from ..corpus.records import CorpusError
+from ..models.vectors import find_rows, vector_width
 
 _NAME = "semicrf_mined_vectors"
 
@@ -22,13 +26,54 @@ def may_replace(path: Path) -> bool:
         return False
 
 
-def write_vectors(path: Path, lang: str, tokens: list[str], vectors: np.ndarray) -> None:
+def read_vectors(pipeline: str) -> Vectors:
+    try:
+        vocab = spacy.load(pipeline, enable=[]).vocab
+    except (OSError, ValueError) as error:
+        raise CorpusError(Path(pipeline), None, f"cannot load its vectors. {error}") from error
+    if not (vector_width(vocab) and getattr(vocab.vectors, "mode", None) == "default"):
+        raise CorpusError(
+            Path(pipeline),
+            None,
+            "it has no table of word vectors to join. Name a pipeline such as en_core_web_lg.",
+        )
+    return vocab.vectors
+
+
+def joined(first: Vectors, second: Vectors) -> Vectors:
+    """Every word of either gets both side by side, with zeros for one that lacks it."""
+    tables = first, second
+    words = list(dict.fromkeys(x.strings[key] for x in tables for key in x if key in x.strings))
+    pairs = np.column_stack([find_rows(table, words) for table in tables])
+    pairs, rows = np.unique(pairs, axis=0, return_inverse=True)
+    data = np.hstack([_scaled(x.data, found) for x, found in zip(tables, pairs.T, strict=True)])
+    result = Vectors(strings=StringStore(), data=data)
+    for word, row in zip(words, rows.ravel().tolist(), strict=True):
+        result.add(result.strings.add(word), row=row)
+    return result
+
+
+def _scaled(data: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows with a mean square of 1, so that neither table outweighs the other."""
+    found = data[rows]
+    lengths = np.sqrt(np.einsum("ij,ij->i", found, found) / data.shape[1])
+    found *= ((rows >= 0) / lengths.clip(min=1e-12))[:, None]
+    return found
+
+
+def as_vectors(tokens: list[str], data: np.ndarray) -> Vectors:
+    strings = StringStore()
+    return Vectors(strings=strings, data=data, keys=list(map(strings.add, tokens)))
+
+
+def write_vectors(path: Path, lang: str, vectors: Vectors) -> None:
     # Some languages' own tokenizers need other packages, and none is ever run here.
     tokenizer = {"@tokenizers": "spacy.Tokenizer.v1"}
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
     nlp.meta["name"] = _NAME
-    keys = [nlp.vocab.strings.add(token) for token in tokens]
-    nlp.vocab.vectors = Vectors(strings=nlp.vocab.strings, data=vectors, keys=keys, name=_NAME)
+    for word in vectors.strings:
+        nlp.vocab.strings.add(word)
+    nlp.vocab.vectors, vectors.name = vectors, _NAME
     path = path.resolve()
     with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
         nlp.to_disk(Path(scratch, "new"))

@@ -28,6 +28,7 @@ from ..nn.inputs.language_model import CharacterLM
 from ..nn.inputs.tags import TagEmbedding
 from ..nn.inputs.token_features import TokenFeatures
 from ..nn.inputs.word_embedding import WordEmbedding
+from ..nn.stack import Stack
 
 Part = Callable[..., nn.Module]
 
@@ -74,8 +75,19 @@ def bilstm(hidden_width: int, variational: bool = False) -> Part:
     return partial(BiLSTM, **locals())
 
 
+@registry.architectures("semicrf.Stack.v1")
+def stack(layer: Part, depth: int) -> Part:
+    return partial(Stack, **locals())
+
+
 @registry.architectures("semicrf.DocumentContext.v1")
-def document_context(passage_dropout: float) -> Part:
+def document_context_v1(passage_dropout: float) -> Part:
+    """What pipelines were saved with before there were `skipped_forms`."""
+    return partial(DocumentContext, **locals())
+
+
+@registry.architectures("semicrf.DocumentContext.v2")
+def document_context(passage_dropout: float, skipped_forms: int) -> Part:
     return partial(DocumentContext, **locals())
 
 
@@ -110,7 +122,7 @@ def grconv(reach: int, width: int, hidden_width: int) -> Part:
 
 
 @registry.architectures("semicrf.HybridHead.v1")
-def hybrid_head(segments: Part) -> Part:
+def hybrid_head(segments: Part, margin: float = 0.0) -> Part:
     return partial(HybridHead, **locals())
 
 

@@ -30,6 +30,8 @@ class TokenBatch:
     line_starts: np.ndarray | None = None  # True after a line break
     # In training, the length of the gold span that starts at each token, or 0.
     gold_lengths: np.ndarray | None = None
+    # In training, [N, 4, Y]: the roles and labels that agree with what is known.
+    gold_mask: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.words)

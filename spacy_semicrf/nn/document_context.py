@@ -1,5 +1,7 @@
 """Document context."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,23 +15,37 @@ _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 # Training leaves the layer out unless it would reach this share of the tokens. What it learned
 # from a few short texts would be noise on long ones. The head start outweighs the first batches.
 _LEAST_SHARE, _HEAD_START = 0.1, 1000
+_FREQUENT = 50  # In a small corpus, the most frequent forms can still be rare names.
 
 
 class DocumentContext(nn.Module):
     """h + sigmoid(G [h; m; 1 / n]) * W m, where m is the mean state of the n other
     occurrences of the token's form in its passage, if that has several sentences.
 
-    A surname that is plain from its sentence once is then known in a headline too.
+    A surname that is plain from its sentence once is then known in a headline too. The corpus's
+    `skipped_forms` most frequent forms need no such help, and would be most of the work.
     """
 
-    def __init__(self, input_width: int, *, passage_dropout: float) -> None:
+    skipped: Tensor | None
+
+    def __init__(self, input_width: int, *, passage_dropout: float, skipped_forms: int = 0) -> None:
         super().__init__()
+        keys = torch.zeros(skipped_forms, dtype=torch.int64) if skipped_forms else None
+        self.register_buffer("skipped", keys)
         self.width, self.passage_dropout = input_width, passage_dropout
         self.dropout = Dropout()
         self.gate = Linear(2 * input_width + 1, input_width)
         self.project = Linear(input_width, input_width, bias=False)
         nn.init.zeros_(self.project.weight)  # Untrained, it must add nothing.
         self._n_tokens, self._n_reached = _HEAD_START, 0
+
+    def read_corpus(self, batches: Sequence[TokenBatch]) -> None:
+        if self.skipped is not None:
+            forms = np.concatenate([batch.forms for batch in batches])
+            forms, counts = np.unique(forms, return_counts=True)
+            order = np.argsort(-counts, kind="stable")[: len(self.skipped)]
+            frequent = forms[order[counts[order] >= _FREQUENT]]
+            self.skipped[: len(frequent)] = torch.from_numpy(frequent.view(np.int64))
 
     def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
         if self.training:
@@ -47,14 +63,17 @@ class DocumentContext(nn.Module):
             self._n_reached += len(repeated)
             if self._n_reached < _LEAST_SHARE * self._n_tokens:
                 return states
-        groups = groups[repeated]
+        if self.skipped is not None:
+            skipped = self.skipped.numpy(force=True).view(np.uint64)
+            repeated = repeated[(batch.forms[repeated, None] != skipped).all(1)]
+        used, groups = np.unique(groups[repeated], return_inverse=True)
         rows, index = (torch.as_tensor(x, device=states.device) for x in (repeated, groups))
-        others = torch.as_tensor(sizes[groups, None] - 1).to(states)
+        others = torch.as_tensor(sizes[used[groups], None] - 1).to(states)
 
         # Sums in half precision would lose their later terms.
         states = states.to(self.gate.weight.dtype)
         own = states.index_select(0, rows)
-        sums = own.new_zeros(len(sizes), self.width).index_add_(0, index, own)
-        mean = self.dropout((sums.index_select(0, index) - own) / others)
+        sums = own.new_zeros(len(used), self.width).index_add_(0, index, own)
+        mean = self.dropout(sums.index_select(0, index).sub_(own).div_(others))
         gate = self.gate(torch.cat([self.dropout(own), mean, 1 / others], dim=1)).sigmoid()
         return states.index_add(0, rows, (gate * self.project(mean)).to(states))

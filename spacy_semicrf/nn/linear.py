@@ -1,24 +1,33 @@
+"""Matrix products through oneDNN. Torch sends them to MKL, at half the speed on AMD's CPUs."""
+
 import torch
 from torch import Tensor, nn
 
 _HAS_BOTH_LIBRARIES = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
-_ROWS_STEP = 128
+_FEWEST_ROWS = 128
+
+
+def _gains(values: Tensor) -> bool:
+    return values.shape[0] >= _FEWEST_ROWS and values.is_cpu and _HAS_BOTH_LIBRARIES
+
+
+def linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """As torch's, on [N, width]. oneDNN compiles code for every shape, so there must be few."""
+    if not _gains(values):
+        return nn.functional.linear(values, weight, bias)
+    image = values[None, None].permute(0, 3, 1, 2)
+    # On a filter of one pixel, dilation does nothing but make torch choose oneDNN.
+    result = nn.functional.conv2d(image, weight[..., None, None], bias, dilation=2)
+    return result.permute(0, 2, 3, 1).reshape(len(values), -1).contiguous()
 
 
 class Linear(nn.Linear):
-    """`nn.Linear` on [N, width], with large products sent to oneDNN.
-
-    Torch sends them to MKL, which runs at half the speed on AMD's CPUs.
-    """
+    """`nn.Linear` on [N, width], for any N."""
 
     def forward(self, values: Tensor) -> Tensor:
         n_rows, width = values.shape
-        if n_rows < 2 * _ROWS_STEP or not (values.is_cpu and _HAS_BOTH_LIBRARIES):
+        if n_rows < 2 * _FEWEST_ROWS or not _gains(values):
             return nn.functional.linear(values, self.weight, self.bias)
-        # oneDNN compiles code for every shape, so there must be few.
-        step = _ROWS_STEP * (1 if n_rows < 1024 else 2)
-        padded = torch.cat([values, values.new_zeros(-n_rows % step, width)])
-        image = padded.view(1, 1, -1, width).permute(0, 3, 1, 2)
-        # On a filter of one pixel, dilation does nothing but make torch choose oneDNN.
-        result = nn.functional.conv2d(image, self.weight[..., None, None], self.bias, dilation=2)
-        return result.permute(0, 2, 3, 1).reshape(-1, self.out_features)[:n_rows].contiguous()
+        if missing := -n_rows % (128 if n_rows < 1024 else 256):
+            values = torch.cat([values, values.new_zeros(missing, width)])
+        return linear(values, self.weight, self.bias)[:n_rows]

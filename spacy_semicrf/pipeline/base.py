@@ -128,8 +128,8 @@ class SemiCRFPipe(SemiCRFPredictor):
                 "`spacy semicrf check` lists them.",
                 stacklevel=2,
             )
-        for module in corpus_readers(self.model):
-            if batches := self._gold_batches(examples):
+        if (readers := corpus_readers(self.model)) and (batches := self._gold_batches(examples)):
+            for module in readers:
                 module.read_corpus(batches)
 
     def _gold_batches(self, examples: list[Example]) -> list[TokenBatch]:
@@ -166,6 +166,8 @@ class SemiCRFPipe(SemiCRFPredictor):
             self._note_labels(part, known.gold)
             if self._teacher and tokens.size and known.unannotated.any():
                 known = known.completed_by(self._teacher[0].predict(tokens), self._teacher[1])
+            if not known.is_empty:
+                tokens.batch.gold_mask = known.mask()
             scores, backprop = self.model.begin_update(tokens)
             loss, graph = self._loss(known, scores)
             backprop(graph)

@@ -60,11 +60,15 @@ def score_words(
     }
 
 
+def visible_before(text: str) -> np.ndarray:
+    """For each offset in the text, and its end: the characters before it, less whitespace."""
+    return np.cumsum([0, *(not character.isspace() for character in text)])
+
+
 def _words(doc: Doc, spans_key: str) -> dict[tuple[int, ...], str]:
     """By their offsets among the characters that are not whitespace."""
     text, offsets = doc.text, word_offsets(doc, spans_key)
-    visible = np.cumsum([0, *(not character.isspace() for character in text)])
-    places = map(tuple, visible[offsets].tolist())
+    places = map(tuple, visible_before(text)[offsets].tolist())
     return dict(zip(places, (text[a:b] for a, b in offsets.tolist()), strict=True))
 
 

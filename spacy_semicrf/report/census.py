@@ -8,9 +8,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..corpus.progress import with_progress
+from ..pipeline.word_scores import visible_before
 from ..tasks import Task
 from .layers import Layer
-from .mentions import visible_before, without_whitespace
+from .mentions import without_whitespace
 from .mistakes import context
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..pipeline.word_scores import visible_before
 from .layers import Layer
 
 
@@ -30,11 +31,6 @@ class Mention(NamedTuple):
 
 def without_whitespace(text: str) -> str:
     return "".join(text.split())
-
-
-def visible_before(text: str) -> np.ndarray:
-    """For each offset in the text, and its end: the characters before it, less whitespace."""
-    return np.cumsum([0, *(not character.isspace() for character in text)])
 
 
 def placed(

@@ -5,8 +5,9 @@ from collections import defaultdict
 from operator import attrgetter
 
 from ..pipeline.span_scores import error_kind
+from ..pipeline.word_scores import visible_before
 from .breakdowns import Figures
-from .mentions import Coverage, Gold, Mention, visible_before
+from .mentions import Coverage, Gold, Mention
 
 _CONTEXT_CHARACTERS = 50
 _UNSPACED_CONTEXT_CHARACTERS = 14

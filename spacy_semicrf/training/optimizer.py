@@ -8,6 +8,8 @@ from spacy.util import registry
 from thinc.api import Optimizer, xp2torch
 from torch import Tensor
 
+from ..nn.linear import linear
+
 # Narrower matrices have little to gain, and larger ones are tables or cost too much.
 _SIDES = range(32, 1025)
 _STEPS_PER_SAMPLE, _STEPS_PER_BASIS = 4, 40
@@ -18,7 +20,8 @@ class _RotatedMoments:
 
     def __init__(self, gradient: Tensor) -> None:
         self.first, self.second = torch.zeros_like(gradient), torch.zeros_like(gradient)
-        self.basis = torch.eye(gradient.shape[1]).to(gradient)
+        # The inverse is the transpose, kept apart since products are faster on whole rows.
+        self.basis = self.inverse = torch.eye(gradient.shape[1]).to(gradient)
         self.covariance = torch.zeros_like(self.basis)
 
     def add(self, gradient: Tensor, step: int, beta1: float, beta2: float) -> None:
@@ -27,9 +30,10 @@ class _RotatedMoments:
         if step % _STEPS_PER_BASIS == 1:
             # In float64, where covariances of low rank do not keep the solver from converging.
             basis = torch.linalg.eigh(self.covariance.double()).eigenvectors.to(gradient)
-            change, self.basis = self.basis.T @ basis, basis
+            change = self.inverse @ basis
+            self.basis, self.inverse = basis.contiguous(), basis.T.contiguous()
             self.first, self.second = self.first @ change, self.second @ change.square()
-        rotated = gradient @ self.basis
+        rotated = linear(gradient, self.inverse)
         self.first.lerp_(rotated, 1 - beta1)
         self.second.lerp_(rotated.square_(), 1 - beta2)
 
@@ -53,7 +57,7 @@ class RotatedAdam(Optimizer):
         moments.add(xp2torch(gradient), step, self.b1, self.b2)
         rate = self.learn_rate * lr_scale * (1 - self.b2**step) ** 0.5 / (1 - self.b1**step)
         direction = moments.first / moments.second.sqrt().add_(self.eps)
-        xp2torch(weights).addmm_(direction, moments.basis.T, alpha=-rate)
+        xp2torch(weights).sub_(linear(direction, moments.basis), alpha=rate)
         return weights, gradient
 
 

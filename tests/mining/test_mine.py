@@ -64,6 +64,24 @@ def test_segments_and_their_tokens_get_vectors(kind, request, table):
     ]
 
 
+def test_token_vectors_join_a_pipelines(saved_ner, table, tmp_path):
+    base = spacy.blank("en")
+    base.to_disk(tmp_path / "bare")
+    for word, vector in {"London": [3, 3], "london": [2, -2], "zebra": [-5, 5]}.items():
+        base.vocab.set_vector(word, np.array(vector, "f"))
+    base.to_disk(tmp_path / "base")
+    mine(saved_ner, TEXTS[:1], table, "--token-width", 4, "--join", tmp_path / "base")
+    vector = spacy.load(f"{table}.vectors").vocab.get_vector
+    known = [vector(word)[:2].tolist() for word in ("London", "london", "zebra", "lived")]
+    assert known == [[1, 1], [1, -1], [-1, 1], [0, 0]]
+    assert np.array_equal(vector("London")[2:], vector("london")[2:])
+    lengths = [np.linalg.norm(vector(word)[2:]) for word in ("london", "lived", "zebra")]
+    assert lengths == pytest.approx([2, 2, 0])
+    arguments = ("mine", saved_ner, tmp_path / "raw.txt", "-o", table, "--join")
+    assert "no table of word vectors" in refusal(*arguments, tmp_path / "bare")
+    assert "cannot load its vectors" in refusal(*arguments, tmp_path / "absent")
+
+
 def test_a_segmenters_entries_are_folded_characters(saved_segmenter, table):
     lines = ["2008年，他们买了3台电脑。", "１９９９年，他们买了７台电脑。"]
     rows = mine(saved_segmenter, lines, table, "--vectors", table.with_name("characters"))

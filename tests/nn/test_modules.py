@@ -7,14 +7,17 @@ import numpy as np
 import pytest
 import torch
 
+from spacy_semicrf.lattice import SINGLE, UNKNOWN, Segmentation
 from spacy_semicrf.nn.bilstm import BiLSTM
 from spacy_semicrf.nn.document_context import DocumentContext
 from spacy_semicrf.nn.dropout import Dropout
 from spacy_semicrf.nn.encoders.sconcat import SConcat
 from spacy_semicrf.nn.heads.hybrid import HybridHead
+from spacy_semicrf.nn.heads.margins import Margins
 from spacy_semicrf.nn.inputs.hashed import HashedEmbedding
 from spacy_semicrf.nn.linear import Linear
 from spacy_semicrf.nn.packing import MARGIN, WINDOW
+from spacy_semicrf.nn.stack import Stack
 
 from ..lattice.enumeration import roles
 from .helpers import batch_of, close
@@ -49,6 +52,40 @@ def test_document_context_uses_the_other_occurrences_in_the_passage():
         gate = layer.gate(torch.cat([states[token], mean, torch.tensor([1 / len(others)])])[None])
         expected[token] += (gate.sigmoid() * layer.project(mean[None]))[0]
     close(layer(states, batch), expected)
+
+
+def test_document_context_skips_the_corpus_s_frequent_forms():
+    plain = DocumentContext(4, passage_dropout=0.0).eval()
+    torch.nn.init.normal_(plain.project.weight)
+    skipping, loaded = (DocumentContext(4, passage_dropout=0.0, skipped_forms=2) for _ in range(2))
+    skipping.load_state_dict(plain.state_dict(), strict=False)
+    skipping.read_corpus([batch_of([1] * 60 + [2] * 5)])  # 2 is among the first two, but rare.
+    loaded.load_state_dict(skipping.state_dict())
+    states, batch = torch.randn(4, 4), batch_of([1, 2, 1, 2], [0, 2])
+    found = loaded.eval()(states, batch)
+    close(found[0::2], states[0::2])
+    close(found[1::2], plain(states, batch)[1::2])
+
+
+def test_a_stack_adds_each_later_layer_to_its_input():
+    stack = Stack(3, layer=partial(BiLSTM, hidden_width=4), depth=2).eval()
+    vectors, batch = torch.randn(5, 3), batch_of(range(5))
+    first = stack.first(vectors, batch)
+    close(stack(vectors, batch), first + stack.later[0](first, batch))
+
+
+def margins_after(labels, starts):
+    mask, margins = Segmentation(np.array(labels), np.array(starts, bool)).mask(3), Margins(1.5)
+    return mask, [margins(mask) for _ in range(300)][-1]
+
+
+def test_margins_follow_how_rare_and_short_spans_are():
+    mask, found = margins_after([1, 1, UNKNOWN, *[0] * 8], [1, 0, *[1] * 9])
+    assert not found[mask].any()
+    unit = 1.5 * np.log(8 / 2) / 2
+    assert found[0, SINGLE].tolist() == pytest.approx([2 * unit, unit, unit], rel=0.01)
+    assert found[3, SINGLE].tolist() == pytest.approx([0, unit, unit], rel=0.01)
+    assert not margins_after([1, 2, 0], [1, 1, 1])[1].any()
 
 
 @pytest.mark.parametrize(("n_sentences", "is_trained"), [(0, True), (30, False)])

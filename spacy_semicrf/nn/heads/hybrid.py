@@ -13,6 +13,7 @@ from ..batch import TokenBatch
 from ..dropout import Dropout
 from ..shortcuts import runs_in_kernels
 from .base import Head, LabelScores, roles_by_length, sum_by_role
+from .margins import Margins
 
 
 class HybridHead(Head):
@@ -22,9 +23,15 @@ class HybridHead(Head):
     roles: Tensor
 
     def __init__(
-        self, input_width: int, n_labels: int, *, segments: Callable[[int], nn.Module]
+        self,
+        input_width: int,
+        n_labels: int,
+        *,
+        segments: Callable[[int], nn.Module],
+        margin: float = 0.0,
     ) -> None:
         super().__init__()
+        self.margins = Margins(margin)
         self.dropout = Dropout()
         self.segments = segments(input_width)
         self.reach = self.segments.reach  # type: ignore[assignment]
@@ -39,6 +46,8 @@ class HybridHead(Head):
     def lattice(self, states: Tensor, batch: TokenBatch) -> Lattice:
         states = self.dropout(states) if self.training else states
         words, layer = self.word_scores(states), self.segment_scores
+        if self.margins.scale and batch.gold_mask is not None:
+            words = words + words.new_tensor(self.margins(batch.gold_mask))
         hidden = self.with_table(self.segments(states, batch), batch)
         if runs_in_kernels(states):
             arrays = (x.numpy() for x in (words, hidden, self.lengths, layer.weight, layer.bias))
