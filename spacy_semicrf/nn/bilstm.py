@@ -1,6 +1,6 @@
 """Sentence context."""
 
-from itertools import pairwise
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from .batch import TokenBatch
 from .dropout import Dropout
-from .lstm_kernel import run_lstm
+from .lstm_kernel import ArrangedLSTM
 from .packing import MARGIN, WINDOW, pack
 from .shortcuts import runs_in_kernels
 
@@ -46,7 +46,7 @@ class BiLSTM(nn.Module):
             self._shut_gates_at_gaps()  # Weight decay would wear them open.
             vectors = self._drop_inputs(vectors, starts)
         elif len(starts) <= _FEW_TOKENS and runs_in_kernels(vectors):
-            return self._read_few(vectors.numpy(), starts)
+            return self._arranged(vectors, starts)
         packing = pack(starts, WINDOW * window_scale, MARGIN * window_scale)
         sources, cells = (torch.as_tensor(x.ravel(), device=vectors.device) for x in packing)
         with_gap = nn.functional.pad(vectors, (0, 1, 0, 1))
@@ -72,13 +72,11 @@ class BiLSTM(nn.Module):
         }
         return torch.func.functional_call(self.lstm, dropped, (inputs,))[0]
 
-    def _read_few(self, vectors: np.ndarray, starts: np.ndarray) -> Tensor:
-        states = np.empty((len(vectors), self.width), dtype=np.float32)
-        bounds = [*starts.nonzero()[0].tolist(), len(vectors)]
-        weights = [
-            weight.numpy() for weight in self.lstm._parameters.values() if weight is not None
-        ]
-        for start, stop in pairwise(bounds):
-            run_lstm(vectors[start:stop], *weights[:4], False, states[start:stop])
-            run_lstm(vectors[start:stop], *weights[4:], True, states[start:stop])
-        return torch.from_numpy(states)
+    @cached_property
+    def _arranged(self) -> ArrangedLSTM:
+        return ArrangedLSTM(self.lstm)
+
+    def train(self, mode: bool = True) -> "BiLSTM":
+        """Call `eval()` again after changing the weights."""
+        vars(self).pop("_arranged", None)
+        return super().train(mode)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from ..lattice import UNKNOWN, Lattice, Segmentation
 from .decoder import spans_of
@@ -13,6 +12,8 @@ _TEMPERATURES = (0.5, 8.0)
 
 def fit_temperature(cases: Iterable[tuple[Lattice, Segmentation, np.ndarray]]) -> float | None:
     """From lattices, their gold and its mask. None if no predicted span can be judged."""
+    from scipy.optimize import minimize_scalar  # It takes longer than loading a pipeline.
+
     judged, outcomes = [], []
     for lattice, gold, allowed in cases:
         spans = spans_of(lattice.argmax())

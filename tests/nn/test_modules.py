@@ -34,6 +34,7 @@ def test_bilstm_reads_each_sentence_as_if_alone(lengths, with_gradients):
         close(layer(vectors, batch_of(range(bounds[-1]), bounds)), expected)
 
 
+@torch.no_grad()
 def test_bilstm_reads_a_long_sentence_in_windows():
     layer, vectors = BiLSTM(7, hidden_width=10).eval(), torch.randn(3 * WINDOW, 7)
     inputs = torch.nn.functional.pad(vectors, (0, 1))
