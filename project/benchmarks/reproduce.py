@@ -21,7 +21,7 @@ from .training import train
 PUBLISHED = srsly.read_yaml(Path(__file__).with_name("published.yml"))
 # What may follow a preset's name, as in sconcat+raw.
 VARIANTS = {"raw": ("tok2vec.context", None), "transitions": ("head.transitions", True)}
-_WITHOUT_POS = (Preset.fast, Preset.hscrf, Preset.joint, Preset.joint_lm)
+_WITHOUT_POS = (Preset.fast, Preset.accurate, Preset.hscrf, Preset.joint, Preset.joint_lm)
 
 
 def reproduce(

@@ -39,4 +39,5 @@ def init(
     typer.echo(
         f"Wrote {config_path}. Train with:\n  python -m spacy train {config_path} "
         "--output output --paths.train train.spacy --paths.dev dev.spacy"
+        + (" --paths.vectors VECTORS" if preset is Preset.accurate else "")
     )

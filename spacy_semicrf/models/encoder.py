@@ -12,6 +12,7 @@ from thinc.types import Floats2d
 from torch import nn
 
 from ..nn.encoder import Encoder
+from ..nn.residual import Residual
 from .shim import ModuleShim, running, shim_of
 from .tokens import Tokens
 from .vectors import vector_width
@@ -25,9 +26,12 @@ def build_encoder(
     context: Callable[..., nn.Module] | None,
     document: Callable[..., nn.Module] | None,
     line_breaks: bool = False,
+    reread: Callable[..., nn.Module] | None = None,
 ) -> Model[list[Doc], list[Floats2d]]:
-    """Token vectors, then sentence context, then document context."""
+    """Token vectors, then sentence context, document context, and sentence context again."""
     layers = [layer for layer in (context, document) if layer is not None]
+    if reread is not None:
+        layers.append(partial(Residual, layer=reread))
     return Model(
         ENCODER_NAME,
         _forward,

@@ -28,7 +28,6 @@ from ..nn.inputs.language_model import CharacterLM
 from ..nn.inputs.tags import TagEmbedding
 from ..nn.inputs.token_features import TokenFeatures
 from ..nn.inputs.word_embedding import WordEmbedding
-from ..nn.stack import Stack
 
 Part = Callable[..., nn.Module]
 
@@ -73,11 +72,6 @@ def joined_inputs(words: Part, characters: Part | None = None, tags: Part | None
 @registry.architectures("semicrf.BiLSTM.v1")
 def bilstm(hidden_width: int, variational: bool = False) -> Part:
     return partial(BiLSTM, **locals())
-
-
-@registry.architectures("semicrf.Stack.v1")
-def stack(layer: Part, depth: int) -> Part:
-    return partial(Stack, **locals())
 
 
 @registry.architectures("semicrf.DocumentContext.v1")

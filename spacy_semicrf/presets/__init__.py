@@ -14,6 +14,7 @@ from ..tasks import Task
 
 class Preset(str, Enum):
     fast = "fast"
+    accurate = "accurate"
     labeler = "labeler"
     crf = "crf"
     save = "save"
@@ -82,10 +83,13 @@ def _preset(preset: Preset, task: Task, lang: str = "xx") -> Config:
         name, frozen = default_transformer(lang), preset is Preset.transformer_frozen
         text = _render("transformer", factory=task.factory, name=name, frozen=frozen)
         return Config().from_str(text, interpolate=False)
-    if preset is not Preset.fast:
+    if preset not in (Preset.fast, Preset.accurate):
         return Config().from_str(_render("papers", preset=preset.value), interpolate=False)
-    name = "fast-segment.cfg" if task is Task.segment else "fast.cfg"
-    return Config().from_str(_read(name), interpolate=False)
+    ending = "-segment.cfg" if task is Task.segment else ".cfg"
+    config = Config().from_str(_read(f"fast{ending}"), interpolate=False)
+    if preset is Preset.accurate:
+        return config.merge(Config().from_str(_read(f"accurate{ending}"), interpolate=False))
+    return config
 
 
 def _add_tags(encoder: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from spacy_semicrf.nn.heads.margins import Margins
 from spacy_semicrf.nn.inputs.hashed import HashedEmbedding
 from spacy_semicrf.nn.linear import Linear
 from spacy_semicrf.nn.packing import MARGIN, WINDOW
-from spacy_semicrf.nn.stack import Stack
+from spacy_semicrf.nn.residual import Residual
 
 from ..lattice.enumeration import roles
 from .helpers import batch_of, close
@@ -68,11 +68,12 @@ def test_document_context_skips_the_corpus_s_frequent_forms():
     close(found[1::2], plain(states, batch)[1::2])
 
 
-def test_a_stack_adds_each_later_layer_to_its_input():
-    stack = Stack(3, layer=partial(BiLSTM, hidden_width=4), depth=2).eval()
-    vectors, batch = torch.randn(5, 3), batch_of(range(5))
-    first = stack.first(vectors, batch)
-    close(stack(vectors, batch), first + stack.later[0](first, batch))
+def test_a_residual_layer_is_added_to_its_input():
+    residual = Residual(8, layer=partial(BiLSTM, hidden_width=4)).eval()
+    states, batch = torch.randn(5, 8), batch_of(range(5))
+    close(residual(states, batch), states + residual.layer(states, batch))
+    with pytest.raises(ValueError, match="the same hidden_width"):
+        Residual(8, layer=partial(BiLSTM, hidden_width=5))
 
 
 def margins_after(labels, starts):
