@@ -13,7 +13,7 @@ class Residual(nn.Module):
         self.width, self.layer = input_width, layer(input_width)
         if self.layer.width != input_width:
             raise ValueError(
-                f"The encoder's `reread` gives a width of {self.layer.width}, which cannot be added "
+                f"The encoder's `reread` has a width of {self.layer.width}, which cannot be added "
                 f"to the width {input_width} before it. Give both BiLSTMs the same hidden_width."
             )
 
