@@ -28,8 +28,9 @@ def compare(
     overrides: str = "",
     rounds: int = 3,
     resume: bool = False,
+    also: Path | None = None,
 ) -> None:
-    """With --resume, our own finished run is kept too."""
+    """With --resume, our own finished run is kept too. ALSO is one more trained pipeline."""
     torch.set_num_threads(1)  # The peers always use one.
     folder, options = output / task.factory, shlex.split(overrides)
     run_spacy(
@@ -39,6 +40,8 @@ def compare(
     seconds = train(folder, corpus, resume=resume, overrides=options)
     if task is Task.segment:
         pipelines["tokenizer"] = Trained(partial(_as_tokenizer, folder / "model-best", lang), None)
+    if also:
+        pipelines[str(also)] = Trained(partial(spacy.load, also), None)
     pipelines[task.factory] = Trained(partial(spacy.load, folder / "model-best"), seconds)
 
     results: dict[str, dict[str, float | None]] = {
