@@ -18,6 +18,23 @@ _LEAST_SHARE, _HEAD_START = 0.1, 1000
 _FREQUENT = 50  # In a small corpus, the most frequent forms can still be rare names.
 
 
+class _FrequentForms(nn.Module):
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self.most, self.keys = most, np.empty(0, dtype=np.uint64)
+
+    def read_corpus(self, batches: Sequence[TokenBatch]) -> None:
+        forms, counts = np.unique(np.concatenate([b.forms for b in batches]), return_counts=True)
+        order = np.argsort(-counts, kind="stable")[: self.most]
+        self.keys = forms[order[counts[order] >= _FREQUENT]]
+
+    def get_extra_state(self) -> Tensor:
+        return torch.from_numpy(self.keys.view(np.int64))
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.keys = state.numpy(force=True).view(np.uint64)
+
+
 class DocumentContext(nn.Module):
     """h + sigmoid(G [h; m; 1 / n]) * W m, where m is the mean state of the n other
     occurrences of the token's form in its passage, if that has several sentences.
@@ -26,26 +43,15 @@ class DocumentContext(nn.Module):
     `skipped_forms` most frequent forms need no such help, and would be most of the work.
     """
 
-    skipped: Tensor | None
-
     def __init__(self, input_width: int, *, passage_dropout: float, skipped_forms: int = 0) -> None:
         super().__init__()
-        keys = torch.zeros(skipped_forms, dtype=torch.int64) if skipped_forms else None
-        self.register_buffer("skipped", keys)
+        self.skipped = _FrequentForms(skipped_forms) if skipped_forms else None
         self.width, self.passage_dropout = input_width, passage_dropout
         self.dropout = Dropout()
         self.gate = Linear(2 * input_width + 1, input_width)
         self.project = Linear(input_width, input_width, bias=False)
         nn.init.zeros_(self.project.weight)  # Untrained, it must add nothing.
         self._n_tokens, self._n_reached = _HEAD_START, 0
-
-    def read_corpus(self, batches: Sequence[TokenBatch]) -> None:
-        if self.skipped is not None:
-            forms = np.concatenate([batch.forms for batch in batches])
-            forms, counts = np.unique(forms, return_counts=True)
-            order = np.argsort(-counts, kind="stable")[: len(self.skipped)]
-            frequent = forms[order[counts[order] >= _FREQUENT]]
-            self.skipped[: len(frequent)] = torch.from_numpy(frequent.view(np.int64))
 
     def forward(self, states: Tensor, batch: TokenBatch) -> Tensor:
         if self.training:
@@ -64,8 +70,7 @@ class DocumentContext(nn.Module):
             if self._n_reached < _LEAST_SHARE * self._n_tokens:
                 return states
         if self.skipped is not None:
-            skipped = self.skipped.numpy(force=True).view(np.uint64)
-            repeated = repeated[(batch.forms[repeated, None] != skipped).all(1)]
+            repeated = repeated[(batch.forms[repeated, None] != self.skipped.keys).all(1)]
         used, groups = np.unique(groups[repeated], return_inverse=True)
         rows, index = (torch.as_tensor(x, device=states.device) for x in (repeated, groups))
         others = torch.as_tensor(sizes[used[groups], None] - 1).to(states)

@@ -60,7 +60,7 @@ def test_document_context_skips_the_corpus_s_frequent_forms():
     torch.nn.init.normal_(plain.project.weight)
     skipping, loaded = (DocumentContext(4, passage_dropout=0.0, skipped_forms=2) for _ in range(2))
     skipping.load_state_dict(plain.state_dict(), strict=False)
-    skipping.read_corpus([batch_of([1] * 60 + [2] * 5)])  # 2 is among the first two, but rare.
+    skipping.skipped.read_corpus([batch_of([1] * 60 + [2] * 5)])  # 2 is second, but rare.
     loaded.load_state_dict(skipping.state_dict())
     states, batch = torch.randn(4, 4), batch_of([1, 2, 1, 2], [0, 2])
     found = loaded.eval()(states, batch)
