@@ -39,7 +39,7 @@ def grid(
     """
     peers = train_peers(corpus, benchmark, task, lang, shlex.split(overrides))
     peer, (load_peer, _) = next(iter(peers.items()))
-    loaders = [load_peer, *(partial(spacy.load, model) for model in models)]
+    loaders: list[Callable[[], Language]] = [load_peer, *(partial(spacy.load, m) for m in models)]
     sentences = _sentences(corpus / "test.spacy", task, characters)
     shapes = {"Sentences": sentences}
     if tweets:

@@ -25,9 +25,9 @@ class Margins:
     def __call__(self, is_right: np.ndarray) -> np.ndarray:
         """From the mask of what is known, [N, 4, Y], to scores of that shape."""
         in_span = ~is_right[:, SINGLE, 0]
-        self._n_outside += np.count_nonzero(~in_span & ~is_right[:, SINGLE, 1:].all(1))
-        self._n_inside += np.count_nonzero(in_span)
-        self._n_spans += np.count_nonzero(is_right[in_span][:, [BEGIN, SINGLE]])
+        self._n_outside += int((~in_span & ~is_right[:, SINGLE, 1:].all(1)).sum())
+        self._n_inside += int(in_span.sum())
+        self._n_spans += int(is_right[in_span][:, [BEGIN, SINGLE]].sum())
         rarity = max(math.log(self._n_outside / self._n_inside), 0.0)
         margins = ~is_right * np.float32(self.scale * rarity * self._n_spans / self._n_inside)
         margins[:, :, 0] *= _MISS_WEIGHT
