@@ -28,7 +28,7 @@ def grid(
     task: Task = Task.ner,
     lang: str = "en",
     tweets: Path | None = None,
-    characters: int = 60_000,
+    characters: int = 40_000,
     overrides: str = "",
     rounds: int = 3,
 ) -> None:
