@@ -43,7 +43,7 @@ def build_transformer(
     """A Hugging Face encoder, as the model of spacy-transformers' `transformer` component.
 
     It reads words in their plain forms, and training shows it `recased_share` of the texts in lower
-    case, capitals or title case. With `int8`, it predicts in 8-bit integers on a CPU that has VNNI.
+    case, capitals or title case. With `int8`, it predicts in 8-bit integers on a CPU that has AVX2.
     """
     settings = dict(locals())
     require_transformers()

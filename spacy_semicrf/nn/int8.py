@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from ..lattice.compiler import inlined, kernel
 
 _LARGEST = 127
+_LARGEST_WITHOUT_VNNI = 64  # Such CPUs add two products of 255 and a weight in 16 bits.
 _ZERO = 128  # oneDNN takes unsigned inputs.
 _SHORTEST_MIXED = 64  # The quarters of a shorter block are too short to vectorise.
 
@@ -41,7 +42,7 @@ class Int8Linear(nn.Module):
         self._offset = linear(mean).numpy()
         weight = linear.weight * evening
         _mix_rows(weight.numpy())
-        steps = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST
+        steps = weight.abs().amax(1).clamp(min=1e-12) / _largest_weight()
         self._multiply = _product_with(weight.div_(steps[:, None]).round_(), steps)
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -74,17 +75,23 @@ def int8_copy(module: nn.Module, run_sample: Callable[[Any], object]) -> Any:
     return copy
 
 
-@cache
 def has_int8() -> bool:
-    """Whether this CPU has VNNI, without which oneDNN's sums of large products overflow."""
-    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        return False
-    try:
-        multiply = _product_with(torch.full((64, 64), _LARGEST), torch.ones(64))
-        found = multiply(torch.full((64, 64), _ZERO + _LARGEST, dtype=torch.uint8))
-    except AttributeError, RuntimeError:  # This build of torch has no oneDNN.
-        return False
-    return bool((found == 64 * _LARGEST**2).all())
+    """Whether oneDNN can multiply integers exactly on this CPU, as it can with AVX2 or later."""
+    return torch.backends.cpu.get_cpu_capability().startswith("AVX") and _largest_weight() > 0
+
+
+@cache
+def _largest_weight() -> int:
+    """The largest with which oneDNN's sums do not overflow, or 0 if there is none."""
+    for largest in (_LARGEST, _LARGEST_WITHOUT_VNNI):
+        try:
+            multiply = _product_with(torch.full((64, 64), largest), torch.ones(64))
+            found = multiply(torch.full((64, 64), _ZERO + _LARGEST, dtype=torch.uint8))
+        except AttributeError, RuntimeError:  # This build of torch has no oneDNN.
+            break
+        if (found == 64 * _LARGEST * largest).all():
+            return largest
+    return 0
 
 
 def _product_with(weight: Tensor, steps: Tensor) -> Callable[[Tensor], Tensor]:

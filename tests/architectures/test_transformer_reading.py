@@ -17,7 +17,7 @@ from ..helpers import TEXTS, examples
 from ..tiny_transformers import POSITIONS, save_transformer
 
 KINDS = ["bert", "roberta", "xlm-roberta", "modernbert"]
-needs_int8 = pytest.mark.skipif(not has_int8(), reason="This CPU has no VNNI.")
+needs_int8 = pytest.mark.skipif(not has_int8(), reason="This CPU has no AVX2.")
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_int8_is_close_despite_large_values_that_the_sample_lacked():
     inputs[:, 5], linear.weight.data[:, 5] = 100, 0
     with torch.inference_mode():
         found = Int8Linear(linear, sample)(inputs)
-        assert relative_error(found.numpy(), linear(inputs).numpy()) < 0.06
+        assert relative_error(found.numpy(), linear(inputs).numpy()) < 0.08
 
 
 @needs_int8
