@@ -23,7 +23,7 @@ from transformers.utils import ModelOutput
 from ..features.casing import CASINGS, draw_casings
 from ..nn.fused_adamw import FusedAdamW
 from ..nn.int8 import has_int8
-from ..nn.pretrained import PretrainedNetwork, most_pieces
+from ..nn.pretrained import PretrainedNetwork, in_int8, most_pieces
 from ..threads import chosen_threads
 from .shim import ModuleShim, running, shim_of
 from .wordpieces import Splitter, Windows, splitter_of
@@ -109,8 +109,9 @@ class _TransformerShim(ModuleShim):
     def int8_encoder(self, splitter: Splitter) -> Any:
         """Made when it is first needed, and again after the pretrained weights have changed."""
         if self._int8_encoder is None:
-            sample = splitter.sample(most_pieces(self.module.pretrained))
-            self._int8_encoder = self.module.in_int8(sample)
+            pretrained, is_mixed = self.module.pretrained, self.module.mixed_precision
+            sample = splitter.sample(most_pieces(pretrained))
+            self._int8_encoder = in_int8(pretrained, sample, mixed_precision=is_mixed)
         return self._int8_encoder
 
     def _forget_updates(self) -> None:

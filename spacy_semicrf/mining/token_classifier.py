@@ -17,7 +17,7 @@ from ..decoding.decoder import Found
 from ..languages import default_tokenizer
 from ..nn.int8 import has_int8
 from ..nn.precision import mixed_precision
-from ..nn.pretrained import PretrainedNetwork, most_pieces, of_like_length
+from ..nn.pretrained import in_int8, most_pieces, of_like_length
 from .hub import is_token_classifier, read_config
 from .tag_spans import TagScheme
 
@@ -45,8 +45,8 @@ class TokenClassifier:
         self._splitter = PlainSplitter(tokenizer.backend_tokenizer.to_str())
         self._window = min(_WINDOW, most_pieces(model.base_model))
         if model.device.type == "cpu" and has_int8():
-            network = PretrainedNetwork(model.base_model, frozen=False, mixed_precision=True)
-            encoder = network.in_int8(self._splitter.sample(self._window))
+            sample = self._splitter.sample(self._window)
+            encoder = in_int8(model.base_model, sample, mixed_precision=True)
             setattr(model, model.base_model_prefix, encoder)
         self._scheme = TagScheme([config.id2label[i] for i in range(config.num_labels)])
         self.labels = self._scheme.labels

@@ -50,17 +50,6 @@ class PretrainedNetwork(nn.Module):
             self.pretrained.eval()
         return self
 
-    def in_int8(self, sample: np.ndarray) -> Any:
-        """The encoder as it is now, with linear layers in int8. `sample` is a window of pieces."""
-        with chosen_threads(1):  # So that every process rounds the weights alike.
-            ids = torch.as_tensor(sample[None])
-            encoder = int8_copy(self.pretrained, lambda copy: copy(input_ids=ids))
-        # Torch's fused attention is quick in bfloat16 only with Intel's AMX.
-        has_amx = torch.cpu._is_amx_tile_supported()
-        if self.mixed_precision and has_bfloat16(ids.device) and not has_amx:
-            encoder.set_attn_implementation("eager")
-        return encoder
-
     def forward(self, ids: np.ndarray, lengths: np.ndarray, int8_encoder: Any = None) -> Tensor:
         """From wordpieces [windows, longest], padded on the right, to [windows, longest, width].
 
@@ -86,6 +75,19 @@ class PretrainedNetwork(nn.Module):
                 read = self.mix(output.hidden_states) if self.mix else output.last_hidden_state
                 states[index, :size] = read[:, :longest].float()
         return states
+
+
+def in_int8(pretrained: Any, sample: np.ndarray, *, mixed_precision: bool) -> Any:
+    """A Hugging Face encoder as it is now, with linear layers in int8. `sample` is a window of
+    pieces, and `mixed_precision` says whether the rest will run in bfloat16 where it can."""
+    with chosen_threads(1):  # So that every process rounds the weights alike.
+        ids = torch.as_tensor(sample[None])
+        encoder = int8_copy(pretrained, lambda copy: copy(input_ids=ids))
+    # Torch's fused attention is quick in bfloat16 only with Intel's AMX.
+    has_amx = torch.cpu._is_amx_tile_supported()
+    if mixed_precision and has_bfloat16(ids.device) and not has_amx:
+        encoder.set_attn_implementation("eager")
+    return encoder
 
 
 def most_pieces(pretrained: Any) -> int:

@@ -11,7 +11,7 @@ import torch
 from spacy.tokens import Doc
 from thinc.api import Adam
 
-from spacy_semicrf.nn.int8 import Int8Linear, has_int8
+from spacy_semicrf.nn.int8 import Int8Linear, _largest_weight, has_int8
 
 from ..helpers import TEXTS, examples
 from ..tiny_transformers import POSITIONS, save_transformer
@@ -115,7 +115,8 @@ def test_int8_is_close_despite_large_values_that_the_sample_lacked():
     inputs[:, 5], linear.weight.data[:, 5] = 100, 0
     with torch.inference_mode():
         found = Int8Linear(linear, sample)(inputs)
-        assert relative_error(found.numpy(), linear(inputs).numpy()) < 0.08
+        most = 0.06 if _largest_weight() == 127 else 0.07  # Without VNNI, weights have a bit less.
+        assert relative_error(found.numpy(), linear(inputs).numpy()) < most
 
 
 @needs_int8
